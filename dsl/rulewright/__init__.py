@@ -1,0 +1,1 @@
+"""Tabletop game rules as code."""

@@ -1,0 +1,1 @@
+"""What the rules mean in numbers: exact odds, simulation and differences between packs."""

@@ -1,0 +1,1 @@
+"""The `rulewright` command: a thin face over the rest of the package."""

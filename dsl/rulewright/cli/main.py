@@ -1,0 +1,63 @@
+"""The command group. Each command is a module of `commands`, imported only when it is run."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import pkgutil
+import sys
+from typing import Any
+
+import click
+
+from rulewright.cli import commands, output
+from rulewright.diagnostics import CompileError, InputError
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name.rstrip("_") for module in pkgutil.iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        for module in pkgutil.iter_modules(commands.__path__):
+            if module.name.rstrip("_") == cmd_name:
+                command: click.Command = importlib.import_module(
+                    f"{commands.__name__}.{module.name}"
+                ).command
+                return command
+        return None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Exit status 1 is for findings, and 2 for input that cannot be used."""
+        try:
+            return super().invoke(ctx)
+        except CompileError as error:
+            output.report_diagnostics(error.diagnostics, ctx.meta.get("format", "text"))
+            sys.exit(1)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(1)
+        except (InputError, OSError) as error:
+            problem = (
+                f"{error.filename or 'writing'}: {error.strerror}."
+                if isinstance(error, OSError)
+                else error
+            )
+            click.echo(f"error: {problem}", err=True)
+            if ctx.meta.get("format") == "json":
+                output.print_json({"error": str(problem)})
+            sys.exit(2)
+
+
+@click.group(
+    cls=Commands, name="rulewright", context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(package_name="rulewright")
+@click.pass_context
+def main(ctx: click.Context) -> None:
+    """Tabletop game rules as code. PACK is a bundled pack's name, or a folder."""
+    if os.environ.get("NO_COLOR"):
+        ctx.color = False
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")

@@ -1,0 +1,151 @@
+"""Matches terms against the wordings that libraries declare, and settles between them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from rulewright.compiler import describing
+from rulewright.compiler.headers import place_of
+from rulewright.compiler.program import Node
+from rulewright.compiler.scope import Reading
+from rulewright.compiler.symbols import ANY, LIST, Part, Signature, Slot, Wording, element
+from rulewright.diagnostics import Mistake
+from rulewright.syntax.tree import Terms, span_of, spell
+
+if TYPE_CHECKING:
+    from rulewright.compiler.reader import Reader
+
+Filling = tuple[tuple[Slot, Terms], ...]
+
+
+class Match(NamedTuple):
+    rank: tuple[object, ...]
+    signature: Signature
+    result: str
+    arguments: dict[str, Node]
+
+
+def candidates(reader: Reader, terms: Terms, sort: str) -> Iterator[Wording]:
+    sees, wordings = reader.scope.layer.sees, reader.symbols.wordings
+    for word in dict.fromkeys(("", *(term.word for term in terms))):
+        for wording in wordings.get(word, ()):
+            if wording.signature.sort == sort and wording.signature.layer in sees:
+                yield wording
+
+
+def fillings(reader: Reader, parts: tuple[Part, ...], terms: Terms) -> Iterator[Filling]:
+    """Each way to line the literal words up with `terms`, and what that leaves for each slot."""
+    if not parts or len(parts) > len(terms):
+        if not parts and not terms:
+            yield ()
+        return
+    part, last = parts[0], parts[-1]
+    if not isinstance(last, Slot) and terms[-1].word not in last:
+        return
+    if not isinstance(part, Slot):
+        if terms[0].word in part:
+            yield from fillings(reader, parts[1:], terms[1:])
+        return
+    reader.spend(terms)
+    for end in range(len(terms) - len(parts) + 1, 0, -1):
+        for rest in fillings(reader, parts[1:], terms[end:]):
+            yield ((part, terms[:end]), *rest)
+
+
+def match(reader: Reader, wording: Wording, terms: Terms) -> Match | None:
+    for filling in fillings(reader, wording.parts, terms):
+        if found := _typed(reader, wording.signature, filling, terms):
+            return found
+    return None
+
+
+def _typed(reader: Reader, signature: Signature, filling: Filling, terms: Terms) -> Match | None:
+    symbols = reader.symbols
+    arguments: dict[str, Node] = {}
+    bound = ""
+    narrowness = 0
+    for slot, given in sorted(filling, key=lambda pair: len(pair[1])):
+        reading = reader.fit(
+            given, slot.type.replace(ANY, bound) if bound and _generic(slot.type) else slot.type
+        )
+        if reading is None:
+            return None
+        if _generic(slot.type):
+            bound = symbols.kind_of(element(reading.type) if slot.type != ANY else reading.type)
+        else:
+            coerced = reading.node.op in ("todice", "list")
+            narrowness += len(symbols.lineage(slot.type)) + (not coerced)
+        arguments[slot.name] = reading.node
+    in_slots = {id(term) for _, given in filling for term in given}
+    literals = tuple(id(term) not in in_slots for term in terms)
+    rank = (symbols.layers[signature.layer].rank, literals, narrowness)
+    result = (
+        signature.result.replace(ANY, bound) if _generic(signature.result) else signature.result
+    )
+    return Match(rank, signature, result, arguments)
+
+
+def _generic(type_: str) -> bool:
+    return type_ in (ANY, LIST + ANY)
+
+
+def calls(
+    reader: Reader,
+    terms: Terms,
+    wanted: Callable[[Signature], bool],
+    contexts: tuple[Reading, ...],
+    sort: str = "phrase",
+) -> Iterator[Reading]:
+    """The best call of each result type.
+
+    A pack's own phrase beats an imported one, and a literal word beats a slot. Then narrower slots
+    win, then the nearer and narrower context. Any other tie is an error.
+    """
+    found: list[tuple[Match, tuple[Node, ...]]] = []
+    for wording in candidates(reader, terms, sort):
+        signature = wording.signature
+        if not wanted(signature):
+            continue
+        fitting = [c for c in contexts if reader.symbols.is_a(c.type, signature.context)][:1]
+        if (fitting or not signature.context) and (matched := match(reader, wording, terms)):
+            nearness = -contexts.index(fitting[0]) if fitting else -len(contexts) - 1
+            rank = (*matched.rank, nearness, len(reader.symbols.lineage(signature.context)))
+            found.append((matched._replace(rank=rank), tuple(c.node for c in fitting)))
+    found.sort(key=lambda pair: pair[0].rank, reverse=True)
+    for best, context in found:
+        given = (
+            best.arguments.get(slot.name, Node("zero", slot.type)) for slot in best.signature.slots
+        )
+        node = Node("call", best.signature.key, (*context, *given), span_of(terms))
+        yield Reading(best.result, unless_tied(reader, terms, best, [m for m, _ in found], node))
+
+
+def unless_tied(reader: Reader, terms: Terms, best: Match, others: list[Match], node: Node) -> Node:
+    for other in others:
+        rivals = other.result == best.result or best.signature.sort != "phrase"
+        if rivals and other.rank == best.rank and other.signature is not best.signature:
+            tie = Mistake(
+                "ambiguous",
+                f"`{spell(terms)}` can be read in two ways.",
+                place_of(reader.scope.file, terms),
+                "Add parentheses, or reword one of the two.",
+                *((f"as `{m.signature.wording}`", m.signature.place) for m in (best, other)),
+            )
+            return Node("mistake", tie)
+    return node
+
+
+def truths(reader: Reader, terms: Terms) -> Iterator[Reading]:
+    return calls(reader, terms, lambda s: s.result == "truth", reader.scope.contexts)
+
+
+def values(reader: Reader, terms: Terms) -> Iterator[Reading]:
+    yield from calls(reader, terms, lambda s: s.result not in ("truth", ""), reader.scope.contexts)
+    yield from describing.invocation(reader, terms)
+
+
+def statement(reader: Reader, terms: Terms, contexts: tuple[Reading, ...]) -> Reading | None:
+    """A phrase that stands alone: one with no result, or one that hands back what it made."""
+    shapes = reader.symbols.shapes
+    return next(calls(reader, terms, lambda s: not s.result or s.result in shapes, contexts), None)

@@ -1,0 +1,1 @@
+"""Packs on disk: manifests, loading and the cache."""

@@ -1,0 +1,186 @@
+"""Finds a pack and reads its `pack.toml`."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rulewright.diagnostics import InputError, did_you_mean
+from rulewright.files import read_text
+
+FORMAT = 1
+MANIFEST = "pack.toml"
+_KEYS = {
+    "format": int,
+    "name": str,
+    "version": str,
+    "title": str,
+    "description": str,
+    "extends": list,
+}
+_NAME = re.compile(r"\w[\w.-]*")
+_EXTENDS = re.compile(r"(.*?)\s*((?:[<>=!~]=|[<>])[^/\\]*)?")
+_PACKAGE = Path(__file__).resolve().parents[1]
+BUNDLE = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
+"""Holds `stdlib/`, `packs/` and `conformance/`: inside the wheel, or the root of a checkout."""
+
+
+@dataclass(frozen=True)
+class Pack:
+    name: str
+    version: str
+    title: str
+    description: str
+    root: Path
+    extends: tuple[str, ...] = ()
+    """Each a bundled pack's name or a folder, then perhaps a range of versions."""
+
+    @property
+    def bundled(self) -> bool:
+        return self.root.parent == BUNDLE / "packs"
+
+    @property
+    def proof(self) -> Path:
+        """The folder with its ledger, `scenarios/` and their snapshots."""
+        return BUNDLE / "conformance" / self.root.name if self.bundled else self.root
+
+    def rule_files(self) -> list[Path]:
+        scenarios = self.proof / "scenarios"
+        return [path for path in _files(self.root) if not path.is_relative_to(scenarios)]
+
+    def scenario_files(self) -> list[Path]:
+        return _files(self.proof / "scenarios", self.proof)
+
+    def bases(self) -> list[Pack]:
+        return [self._base(entry) for entry in self.extends]
+
+    def _base(self, entry: str) -> Pack:
+        where = self.root / MANIFEST
+        found = _EXTENDS.fullmatch(entry.strip())
+        name, versions = found.groups() if found else (entry, None)
+        if name in bundled_names():
+            base = read_manifest(BUNDLE / "packs" / name)
+        else:
+            folder = (self.root / name.replace("\\", "/")).resolve()
+            if folder.parent != self.root.parent or not (folder / MANIFEST).is_file():
+                hint = "Name a bundled pack, or a pack in a folder beside this one, as `../base`."
+                raise InputError(
+                    f"{where}: cannot extend `{name}`. {did_you_mean(name, bundled_names(), hint)}"
+                )
+            base = read_manifest(folder)
+        if versions and not _satisfies(base.version, versions, where):
+            raise InputError(
+                f"{where}: needs {base.name} {versions}, but it is {base.version}. "
+                "Test the pack against that version, then widen the range."
+            )
+        return base
+
+
+def _satisfies(version: str, versions: str, where: Path) -> bool:
+    from packaging.specifiers import SpecifierSet
+
+    try:
+        return SpecifierSet(versions).contains(version, prereleases=True)
+    except ValueError:
+        raise InputError(
+            f"{where}: `{versions}` is not a range. Write one like `>=1, <2`."
+        ) from None
+
+
+def _files(folder: Path, within: Path | None = None) -> list[Path]:
+    """Its `.rules` files, less hidden ones and those of packs nested inside it."""
+    found: list[Path] = []
+    for path in sorted(folder.iterdir()) if folder.is_dir() else ():
+        if path.name.startswith(".") or not (path.is_dir() or path.suffix == ".rules"):
+            continue
+        require_inside(path, within or folder)
+        if not path.is_dir():
+            found.append(path)
+        elif not (path / MANIFEST).exists() and not path.is_symlink():
+            found += _files(path, within or folder)
+    return found
+
+
+def require_inside(path: Path, folder: Path) -> Path:
+    """Packs come from strangers, so none may reach out of its folder through a link."""
+    if not path.resolve().is_relative_to(folder.resolve()):
+        raise InputError(
+            f"{path} is a link that leaves the pack. Copy the file in, or remove the link."
+        )
+    return path
+
+
+def bundled_names() -> list[str]:
+    return sorted(path.parent.name for path in (BUNDLE / "packs").glob(f"*/{MANIFEST}"))
+
+
+def find_pack(name: str | Path) -> Pack:
+    """A folder with a manifest, or else a bundled pack."""
+    path = Path(name)
+    path = path.parent if path.name == MANIFEST else path
+    if (path / MANIFEST).is_file():
+        return read_manifest(path.resolve())
+    if str(name) in bundled_names():
+        return read_manifest(BUNDLE / "packs" / name)
+    hint = f"Name a folder with a {MANIFEST}, or one of: {', '.join(bundled_names())}."
+    raise InputError(f"`{name}` is not a pack. {did_you_mean(str(name), bundled_names(), hint)}")
+
+
+def owner_of(file: Path) -> Pack | None:
+    """The pack that a file belongs to."""
+    for folder in file.resolve().parents:
+        folder = (
+            BUNDLE / "packs" / folder.name if folder.parent == BUNDLE / "conformance" else folder
+        )
+        if (folder / MANIFEST).is_file():
+            return read_manifest(folder)
+    return None
+
+
+def read_manifest(root: Path) -> Pack:
+    path = require_inside(root / MANIFEST, root)
+    try:
+        data = tomllib.loads(read_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(
+            f'{path}: {error}. Each line reads `key = "value"`, with straight quotes.'
+        ) from None
+    if isinstance(data.get("extends"), str):
+        data["extends"] = [data["extends"]]
+    _validate(data, path)
+    title = data.get("title", data["name"])
+    extends = tuple(data.get("extends", ()))
+    return Pack(
+        data["name"],
+        data.get("version", "0.1.0"),
+        title,
+        data.get("description", ""),
+        root,
+        extends,
+    )
+
+
+def _validate(data: dict[str, Any], path: Path) -> None:
+    if isinstance(data.get("format"), int) and data["format"] > FORMAT:
+        raise InputError(
+            f"{path}: format {data['format']} is newer than this Rulewright. Upgrade it."
+        )
+    for key, value in data.items():
+        if key not in _KEYS:
+            hint = did_you_mean(key, _KEYS, f"The keys are: {', '.join(_KEYS)}.")
+            raise InputError(f"{path}: `{key}` is not a key of a manifest. {hint}")
+        listed = value if isinstance(value, list) else []
+        if not isinstance(value, _KEYS[key]) or not all(isinstance(item, str) for item in listed):
+            example = {"format": "1", "extends": '["srd5 >=1, <2"]'}.get(key, '"text"')
+            raise InputError(
+                f"{path}: `{key}` has the wrong sort of value. Write `{key} = {example}`."
+            )
+    if data.get("format") != FORMAT:
+        raise InputError(f"{path}: the format is missing. Add the line `format = {FORMAT}`.")
+    if not _NAME.fullmatch(data.get("name", "")) or data["name"] == "stdlib":
+        raise InputError(
+            f'{path}: the pack needs a name without spaces, as in `name = "my-table"`.'
+        )

@@ -1,0 +1,286 @@
+"""Python source for each kind of expression. `emit` explains why this is safe."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from rulewright import limits
+from rulewright.compiler.program import Clause, Node
+from rulewright.runtime.values import attribute, identifier
+
+if TYPE_CHECKING:
+    from rulewright.runtime.emit import Library
+
+_TEMPLATES = {
+    "game": "g.world",
+    "inplay": "g.table.in_play",
+    "not": "(not {0})",
+    "choose": "({1} if {0} else {2})",
+    "in": "({0} in {1})",
+    "like": "like({0}, {1})",
+    "bears": "bears({0}, {1})",
+    "todice": "of({0})",
+    "another": "another(g, {0})",
+    "raise": "g.run({0})",
+}
+_WITH_KIND = {
+    "entry": "entry({kind})",
+    "isa": "isinstance({0}, {kind})",
+    "cast": "nearest(({0},), {kind})",
+    "attached": "attached({0}, {kind})",
+    "only": "tuple([t for t in g.each({0}) if isinstance(t, {kind})])",
+    "ongoing": "nearest(g.stack, {kind})",
+    "last": "nearest(g.history, {kind})",
+}
+# The commonest native phrases, written in place.
+_INLINE = {
+    "count": "len({0})",
+    "roll": "g.roll({0})",
+    "flat": "{0}.flat",
+    "dice_count": "{0}.count",
+}
+_COMPARISONS = {sign: sign for sign in ("<", "<=", ">", ">=", "==", "!=")}
+_SIMPLE = ("const", "var", "member", "dice")
+
+
+def variable(name: str) -> str:
+    return "v_" + identifier(name)
+
+
+class Expressions:
+    """Each `op_` method gives the source for the expression of that name."""
+
+    def __init__(self, library: Library, clause: Clause) -> None:
+        self.library = library
+        self.symbols = library.program.symbols
+        self.clause = clause
+        self.needs: dict[str, tuple[str, Any]] = {}
+        self.inlined: list[dict[str, str]] = []
+
+    def need(self, sort: str, what: Any) -> str:
+        name = self.library.name(sort, what)
+        self.needs[name] = (sort, what)
+        return name
+
+    def rider(self, node: Node) -> str:
+        raise NotImplementedError
+
+    def expression(self, node: Node) -> str:
+        if node.op in _TEMPLATES:
+            return _TEMPLATES[node.op].format(*map(self.expression, node.kids))
+        if node.op in _WITH_KIND:
+            kind = self.need("kind", node.value)
+            return _WITH_KIND[node.op].format(*map(self.expression, node.kids), kind=kind)
+        source: str = getattr(self, "op_" + node.op)(node, *node.kids)
+        return source
+
+    def op_const(self, node: Node) -> str:
+        return f"({node.value!r})"
+
+    def op_member(self, node: Node) -> str:
+        return self.need(
+            "literal", (node.op, node.value if node.op == "dice" else tuple(node.value))
+        )
+
+    op_dice = op_member
+
+    def op_zero(self, node: Node) -> str:
+        return self.need(node.op, node.value)
+
+    op_members = op_zero
+
+    def op_catalogue(self, node: Node) -> str:
+        return f"tuple([entry(k) for k in {self.need('catalogue', node.value)}])"
+
+    def op_var(self, node: Node) -> str:
+        return self.inlined[-1][node.value] if self.inlined else variable(node.value)
+
+    def op_name(self, node: Node) -> str:
+        return f"g.table.names[{node.value!r}]"
+
+    def op_field(self, node: Node, owner: Node, *key: Node, getter: str = "r_") -> str:
+        thing = self.expression(owner)
+        certain = owner.op == "game" or (
+            owner.op == "var" and owner.value.isdigit() and not self.inlined
+        )
+        if not certain:
+            self.need("slot", node.value)
+            thing = f"({thing} or N)"
+        if node.value not in self.library.computed:
+            return f"{thing}.{attribute(node.value)}"
+        arguments = ", ".join(["g", *map(self.expression, key)])
+        return f"{thing}.{getter}{attribute(node.value)}({arguments})"
+
+    op_keyed = op_field
+
+    def op_unmodified(self, _: Node, target: Node) -> str:
+        if target.op in ("field", "keyed"):
+            return self.op_field(target, *target.kids, getter="b_")
+        return self.expression(target)
+
+    def op_call(self, node: Node, *arguments: Node) -> str:
+        given = [self.expression(argument) for argument in arguments]
+        return (
+            self.inline(node, given)
+            or f"{self.need('call', node.value)}({', '.join(['g', *given])})"
+        )
+
+    def inline(self, node: Node, given: list[str]) -> str:
+        """A one-line phrase of the standard library, in place, where that changes nothing."""
+        definition = self.library.program.definitions[node.value]
+        if (
+            definition.original.pack != "stdlib"
+            or definition.changed is not None
+            or self.library.covering
+        ):
+            return ""
+        body, signature = definition.clauses[-1].node, self.symbols.signatures[node.value]
+        if body.op == "native":
+            return _INLINE.get(body.value, "").format(*given)
+        if body.op != "return" or signature.context or len(self.inlined) > 2:
+            return ""
+        parts = list(body.walk())
+        uses = [part.value for part in parts if part.op == "var"]
+        binds = any(part.op in ("any", "each", "first", "sort", "only") for part in parts)
+        straight = (
+            uses == [slot.name for slot in signature.slots][:1]
+            and len(given) == 1
+            and len(parts) < 6
+        )
+        if (
+            binds
+            or len(parts) > 12
+            or not (straight or all(kid.op in _SIMPLE for kid in node.kids))
+        ):
+            return ""
+        self.inlined.append(
+            {slot.name: code for slot, code in zip(signature.slots, given, strict=True)}
+        )
+        source = self.expression(body.kids[0])
+        self.inlined.pop()
+        return source
+
+    def op_list(self, _: Node, *items: Node) -> str:
+        return "(" + "".join(self.expression(item) + ", " for item in items) + ")"
+
+    def op_text(self, _: Node, *pieces: Node) -> str:
+        return (
+            "sized(''.join([" + ", ".join(f"show(g, {self.expression(p)})" for p in pieces) + "]))"
+        )
+
+    def op_and(self, node: Node, *parts: Node) -> str:
+        return "(" + {"and": " and ", "or": " or "}[node.op].join(map(self.expression, parts)) + ")"
+
+    op_or = op_and
+
+    def op_compare(self, node: Node, a: Node, b: Node) -> str:
+        return f"({self.expression(a)} {_COMPARISONS[node.value]} {self.expression(b)})"
+
+    def op_has(self, node: Node, thing: Node) -> str:
+        kinds = "".join(self.need("kind", key) + ", " for key in node.value)
+        return f"(attached({self.expression(thing)}, ({kinds})) is not None)"
+
+    def op_arith(self, node: Node, a: Node, b: Node) -> str:
+        sign = {"+": "+", "-": "-", "*": "*", "/": "//"}[node.value]
+        source = f"({self.expression(a)} {sign} {self.expression(b)})"
+        grows_slowly = sign == "//" or (sign != "*" and "const" in (a.op, b.op))
+        return source if grows_slowly else "bounded" + source
+
+    def op_pool(self, node: Node, a: Node, b: Node) -> str:
+        return f"combine({node.value!r}, {self.expression(a)}, {self.expression(b)})"
+
+    def op_shift(self, node: Node, member: Node, steps: Node) -> str:
+        sign = "-" if node.value == "-" else ""
+        return f"{self.expression(member)}.shifted({sign}{self.expression(steps)})"
+
+    def op_join(self, node: Node, a: Node, b: Node) -> str:
+        first, second = self.expression(a), self.expression(b)
+        return (
+            f"g.each(sized({first} + {second}))"
+            if node.value == "+"
+            else f"without(g, {first}, {second})"
+        )
+
+    def op_range(self, _: Node, low: Node, high: Node) -> str:
+        numbers = (
+            f"range({self.expression(low)}, {self.expression(high)} + 1)[:{limits.COLLECTION + 1}]"
+        )
+        return f"g.each(tuple(sized({numbers})))"
+
+    def op_extreme(self, node: Node, *values: Node) -> str:
+        return (
+            f"{'max' if node.value == 'max' else 'min'}({', '.join(map(self.expression, values))})"
+        )
+
+    def loop(self, node: Node, items: Node, test: Node) -> str:
+        source, condition = self.expression(items), self.expression(test)
+        return f"for {variable(node.value)} in g.each({source}) if {condition}"
+
+    def op_each(self, node: Node, items: Node, test: Node, value: Node) -> str:
+        return f"tuple([{self.expression(value)} {self.loop(node, items, test)}])"
+
+    def op_any(self, node: Node, items: Node, test: Node, _: Node) -> str:
+        return f"any(True {self.loop(node, items, test)})"
+
+    def op_first(self, node: Node, items: Node, test: Node, zero: Node) -> str:
+        found = f"({variable(node.value)} {self.loop(node, items, test)})"
+        return f"next({found}, {self.expression(zero)})"
+
+    def op_sort(self, node: Node, items: Node, key: Node) -> str:
+        order = f"lambda {variable(node.value)}: {self.expression(key)}"
+        return f"tuple(sorted(g.each({self.expression(items)}), key={order}))"
+
+    def op_ask(self, node: Node, *parts: Node) -> str:
+        return f"g.ask({node.value!r}, {', '.join(map(self.expression, parts))})"
+
+    def op_with(self, _: Node, work: Node, *rules: Node) -> str:
+        riders = "(" + "".join(self.rider(rule) + ", " for rule in rules) + ")"
+        if work.op == "raise":
+            return f"g.run({self.expression(work.kids[0])}, {riders})"
+        return f"g.within({riders}, lambda: {self.expression(work)})"
+
+    def op_enter(self, node: Node, thing: Node) -> str:
+        return f"enter(g, {node.value!r}, {self.expression(thing)})"
+
+    def op_new(self, node: Node) -> str:
+        return f"g.make({self.need('kind', node.value)})"
+
+    def op_describe(self, _: Node, thing: Node, *lines: Node) -> str:
+        """A new event gets its roles and arguments first, so that its own lines can use them."""
+        if thing.op != "new":
+            return self.described(self.expression(thing), lines, fresh=False)
+        early = [line for line in lines if line.op == "give" or line.span[0] == 0]
+        source = self.described(f"{self.need('kind', thing.value)}()", early, fresh=True)
+        definitions = self.library.program.definitions
+        lineage = (
+            definitions[key] for key in self.symbols.lineage(thing.value) if key in definitions
+        )
+        if any(d.removed or any(clause.role == "line" for clause in d.clauses) for d in lineage):
+            source = f"g.prepare({source})"
+        return self.described(source, [line for line in lines if line not in early], fresh=True)
+
+    def described(self, source: str, lines: Sequence[Node], fresh: bool) -> str:
+        """Each line wraps the source so far. Nothing need be journalled about a fresh thing."""
+        values: list[str] = []
+        for line in (*lines, Node("end")):
+            given = [self.expression(kid) for kid in line.kids]
+            plain = line.op == "set" or (
+                line.op == "give" and line.value not in self.library.computed
+            )
+            if fresh and plain:
+                values.append(f"{attribute(line.value)!r}: {given[0]}")
+                continue
+            source, values = f"fill({source}, {{{', '.join(values)}}})" if values else source, []
+            if line.op == "give":
+                source = f"give({source}, {attribute(line.value)!r}, {given[0]})"
+            elif line.op == "apply":
+                declaration = self.clause.declaration
+                place = f"{declaration.file}:{line.span[0]}" if declaration.kind != "phrase" else ""
+                arguments = ", ".join([self.need("call", line.value), *given])
+                source = f"apply(g, {source}, {place!r}, {arguments})"
+            elif line.op == "add":
+                source = f"append(g, {source}, {line.value!r}, {given[0]})"
+            elif line.op in ("set", "setkey"):
+                source = f"store(g, {source}, {line.value!r}, {', '.join(reversed(given))})"
+        return source

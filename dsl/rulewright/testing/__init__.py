@@ -1,0 +1,1 @@
+"""Scenarios, snapshots, the requirement ledger and mutation testing."""

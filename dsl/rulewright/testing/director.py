@@ -1,0 +1,176 @@
+"""Directs one run of a scenario: it supplies the scripted dice and answers, and judges."""
+
+from __future__ import annotations
+
+import operator
+from collections import defaultdict, deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from rulewright.runtime.chance import Chance, Question
+from rulewright.runtime.dice import Dice
+from rulewright.runtime.game import Game
+from rulewright.runtime.trace import show
+from rulewright.runtime.values import UNSET, Refusal, RuleError, Thing
+
+_COMPARE = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+@dataclass(frozen=True)
+class Failure:
+    """`kind` is `expect` (the only kind that can prove a rule), `refused`, `error`, `script` or
+    `snapshot`."""
+
+    kind: str
+    message: str
+    line: int = 0
+    expected: str = ""
+    actual: str = ""
+
+
+class ScriptError(RuleError):
+    """The rules asked for a die or an answer that the scenario does not give."""
+
+
+class Director(Chance):
+    """With an `understudy`, the run is lenient: it supplies whatever the script lacks."""
+
+    def __init__(self, game: Game, understudy: Chance | None = None) -> None:
+        self.game = game
+        self.understudy = understudy
+        self.dice: dict[int, deque[int]] = defaultdict(deque)
+        self.answers: list[tuple[str, tuple[Any, ...]]] = []
+        self.defaults = False
+        self.failures: list[Failure] = []
+        self.improvised: list[str] = []
+        """The dice and answers that a lenient run had to make up."""
+        self.samples: list[tuple[tuple[str, str, bool], int, int]] = []
+        """For each expectation about odds: its text, figure and looseness, its line, its value."""
+        game.chance = game.director = self
+
+    def say(self, kind: str, text: str) -> None:
+        if self.game.tracer:
+            self.game.tracer.say(kind, text, attributed=False)
+
+    # The script
+
+    def script(self, sides: int, faces: tuple[int, ...]) -> None:
+        if impossible := [face for face in faces if not 1 <= face <= sides]:
+            raise ScriptError(f"a d{sides} cannot show {impossible[0]}")
+        self.dice[sides].extend(faces)
+
+    def will_answer(self, about: str, meanings: tuple[Any, ...]) -> None:
+        self.answers.append((about, meanings))
+
+    def use_defaults(self) -> None:
+        self.defaults = True
+
+    def die(self, sides: int) -> int:
+        if self.dice[sides]:
+            return self.dice[sides].popleft()
+        rule = f"`{self.game.rule.name}`" if self.game.rule else "the scenario"
+        if self.understudy is None:
+            raise ScriptError(
+                f"{rule} rolls a d{sides} that is not scripted; add `dice d{sides}: ...`"
+            )
+        self.improvise(f"d{sides} seeded")
+        return self.understudy.die(sides)
+
+    def total(self, dice: Dice) -> int:
+        if self.understudy and not any(self.dice[pool[2]] for pool in dice.pools):
+            self.improvise(f"{dice} seeded")
+            return self.understudy.total(dice)
+        return dice.total(self.die)
+
+    def faces(self, dice: Dice) -> tuple[int, ...]:
+        if self.understudy and not any(self.dice[pool[2]] for pool in dice.pools):
+            self.improvise(f"{dice} seeded")
+            return self.understudy.faces(dice)
+        return dice.faces(self.die)
+
+    def improvise(self, what: str) -> None:
+        if what not in self.improvised:
+            self.improvised.append(what)
+
+    def answer(self, question: Question) -> Any:
+        """The first answer addressed to this question, or else the first unaddressed one."""
+        prompt = question.prompt.lower().replace("_", " ")
+        addressed = [a for a in self.answers if a[0] and a[0].lower().replace("_", " ") in prompt]
+        offered = f" (one of: {show(self.game, question.options)})" if question.options else ""
+        for entry in (addressed or [a for a in self.answers if not a[0]])[:1]:
+            for meaning in entry[1]:
+                if (chosen := question.accepts(meaning)) is not UNSET:
+                    self.answers.pop(next(i for i, a in enumerate(self.answers) if a is entry))
+                    return chosen
+            if self.understudy is None and (addressed or not self.defaults):
+                given = show(self.game, entry[1][0])
+                raise ScriptError(f'`{given}` does not answer "{question.prompt}"{offered}')
+        if self.defaults and question.default is not UNSET:
+            return question.default
+        if self.understudy is None:
+            raise ScriptError(f'"{question.prompt}" is not answered{offered}; add `answer ...`')
+        self.improvise(f'"{question.prompt}" defaulted')
+        return question.fallback
+
+    def leftovers(self) -> list[Failure]:
+        dice = [
+            f"d{sides}: {show(self.game, tuple(left))}" for sides, left in self.dice.items() if left
+        ]
+        answers = [f"answer {show(self.game, meanings[0])}" for _, meanings in self.answers]
+        return [Failure("script", f"never used: {unused}") for unused in dice + answers]
+
+    # Expectations
+
+    def judge(self, text: str, line: int, holds: bool, expected: str, actual: str) -> None:
+        if not holds:
+            self.failures.append(Failure("expect", f"expect {text}", line, expected, actual))
+            self.say("expect", f"FAILED: expected {expected}, got {actual}")
+
+    def expect(self, text: str, line: int, holds: bool) -> None:
+        self.judge(text, line, holds, "yes", "no")
+
+    def compare(self, text: str, line: int, sign: str, actual: Any, expected: Any) -> None:
+        if not _COMPARE[sign](actual, expected):
+            wanted = f"{sign} {show(self.game, expected)}".removeprefix("== ")
+            self.judge(text, line, False, wanted, show(self.game, actual))
+
+    def refusal(self, text: str, line: int, reason: str, attempt: Callable[[], None]) -> None:
+        mark, expected = self.game.mark(), f'a refusal saying "{reason}"'
+        try:
+            attempt()
+        except Refusal as refusal:
+            self.game.rollback(mark)
+            self.say("refusal", f"refused: {refusal.reason}")
+            holds = reason.lower().replace("_", " ") in refusal.reason.lower().replace("_", " ")
+            self.judge(text, line, holds, expected, f'"{refusal.reason}"')
+        else:
+            self.judge(text, line, False, expected, "no refusal")
+
+    def happened(
+        self,
+        text: str,
+        line: int,
+        times: int | None,
+        tests: list[tuple[type[Thing], Callable[[Thing], bool]]],
+    ) -> None:
+        events = tuple(self.game.history or ())
+        count = sum(any(isinstance(e, kind) and test(e) for kind, test in tests) for e in events)
+        holds = count > 0 if times is None else count == times
+        self.judge(
+            text,
+            line,
+            holds,
+            "at least once" if times is None else f"{times} times",
+            f"{count} times",
+        )
+
+    def odds(self, claim: tuple[str, str, bool], line: int, value: int) -> None:
+        self.samples.append((claim, line, value))

@@ -1,0 +1,66 @@
+"""Golden traces: one syrupy file for each scenario file, in `__snapshots__` beside it."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Mapping
+from pathlib import Path
+
+from rulewright.diagnostics import InputError
+from rulewright.packs.manifest import require_inside
+from rulewright.testing.director import Failure
+
+
+def location(scenario_file: Path) -> Path:
+    path = scenario_file.parent / "__snapshots__" / f"{scenario_file.stem}.ambr"
+    return require_inside(path, scenario_file.parent)
+
+
+def read(scenario_file: Path) -> dict[str, str]:
+    from syrupy.extensions.amber.serializer import AmberDataSerializer, MalformedAmberFile
+
+    path = location(scenario_file)
+    try:
+        found = AmberDataSerializer.read_file(str(path))
+    except (MalformedAmberFile, UnicodeDecodeError, OSError):
+        raise InputError(
+            f"{path} cannot be read. Delete it, then run `rulewright test --update`."
+        ) from None
+    return {snapshot.name: str(snapshot.data) for snapshot in found}
+
+
+def write(scenario_file: Path, traces: Mapping[str, str]) -> None:
+    """Syrupy writes to a temporary file and then renames it."""
+    from syrupy.data import Snapshot, SnapshotCollection
+    from syrupy.extensions.amber.serializer import AmberDataSerializer
+
+    path = location(scenario_file)
+    if not traces:
+        path.unlink(missing_ok=True)
+        return
+    collection = SnapshotCollection(location=str(path))
+    for name, trace in traces.items():
+        collection.add(Snapshot(name=name, data=trace))
+    path.parent.mkdir(exist_ok=True)
+    require_inside(Path(f"{path}.tmp"), path.parent)
+    AmberDataSerializer.write_file(collection)
+
+
+def compare(stored: str | None, trace: str, line: int) -> list[Failure]:
+    if stored == trace:
+        return []
+    if stored is None:
+        return [
+            Failure(
+                "snapshot", "it has no snapshot yet; read its trace, then run with --update", line
+            )
+        ]
+    changes = difflib.unified_diff(stored.split("\n"), trace.split("\n"), lineterm="", n=2)
+    shown = "\n".join(change for change in list(changes)[2:] if not change.startswith("@@"))
+    return [
+        Failure(
+            "snapshot",
+            f"its trace differs from the snapshot (accept it with --update):\n{shown}",
+            line,
+        )
+    ]
