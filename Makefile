@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+RULEWRIGHT := $(BIN)/rulewright
+PACKS := $(sort $(patsubst packs/%/pack.toml,%,$(wildcard packs/*/pack.toml)))
+EXAMPLES := $(sort $(dir $(wildcard examples/*/pack.toml examples/*/*/pack.toml)))
+
+.PHONY: install conformance scenarios test lint check-packs unit ties
+.NOTPARALLEL:
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Rulewright needs Python 3.11 or later: try make PYTHON=python3.11")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@
+
+# Every bundled pack's scenarios, then the requirement gate.
+conformance: scenarios
+
+scenarios: install
+	$(RULEWRIGHT) test $(PACKS)
+
+# Every check.
+test: lint check-packs unit ties conformance
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+check-packs: install
+	@for pack in $(PACKS) $(EXAMPLES); do \
+		printf '%s: ' $$pack; $(RULEWRIGHT) check --strict $$pack || exit 1; \
+	done
+	$(RULEWRIGHT) fmt --check stdlib packs conformance examples
+
+unit: install
+	$(BIN)/pytest -n 2 -q
+
+ties: install
+	$(RULEWRIGHT) test --reverse-ties $(PACKS)
