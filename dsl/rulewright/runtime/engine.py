@@ -54,6 +54,8 @@ class Engine:
         self.computed = self.library.computed
         self.seen_in_catalogue: set[tuple[str, int, int]] = set()
         """What ran while entries were made, which happens once for all of an engine's games."""
+        self.homes: dict[Thing, tuple[Any, ...]] = {}
+        """Where each frozen thing lives: its entry's key, then attributes and positions."""
         self._lock = threading.RLock()
         self._kinds: dict[str, type[Thing]] = {}
         self._entries: dict[type[Thing], Thing] = {}
@@ -98,24 +100,22 @@ class Engine:
                 game.seen = self.seen_in_catalogue
                 if not (self.removed(kind.key) or kind.rules.is_event):
                     game.prepare(thing)
-                self._freeze(thing)
+                self._freeze(thing, (kind.key,))
                 self._entries[kind] = thing
             finally:
                 del self._unfinished[kind]
             return thing
 
-    def _freeze(self, value: Any, root: bool = True) -> None:
-        if (
-            isinstance(value, Thing)
-            and not value.frozen
-            and (root or value not in self._unfinished.values())
-        ):
-            value.frozen = True
-            value = vars(value)
-        for item in (
-            value.values() if isinstance(value, dict) else value if isinstance(value, tuple) else ()
-        ):
-            self._freeze(item, False)
+    def _freeze(self, value: Any, home: tuple[Any, ...]) -> None:
+        if isinstance(value, Thing):
+            if not value.frozen and not (home[1:] and value in self._unfinished.values()):
+                value.frozen = True
+                self.homes[value] = home
+                for name, item in vars(value).items():
+                    self._freeze(item, (*home, name))
+        elif isinstance(value, dict | tuple):
+            for i, item in enumerate(value.values() if isinstance(value, dict) else value):
+                self._freeze(item, (*home, i))
 
     def members(self, scale: str) -> list[Member]:
         if scale not in self._members:
