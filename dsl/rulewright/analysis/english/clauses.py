@@ -45,7 +45,10 @@ class English:
     def _stat(self, clause: Clause) -> tuple[str, str]:
         reader = self.reader(clause.declaration)
         if clause.role == "formula":
-            return words(self.program.symbols.slots[clause.label].name), reader.value(clause.node)
+            symbols = self.program.symbols
+            shape = symbols.shapes.get(clause.declaration.key)
+            usual = "default " if shape and clause.label in dict(shape.parameters) else ""
+            return usual + words(symbols.slots[clause.label].name), reader.value(clause.node)
         label, value = reader.line(clause.node)
         if label:
             return label, value

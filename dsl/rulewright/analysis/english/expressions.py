@@ -29,9 +29,8 @@ _TEMPLATES = {
     "with": "{0}",
     "cast": "{0}",
     "raise": "{0}",
-    "another": "a new {0}",
+    "another": "a fresh copy of {0}",
     "range": "{0} to {1}",
-    "choose": "{1} if {0}, otherwise {2}",
     "entry": "{name}",
     "new": "a new {name}",
     "attached": "{0}'s {name}",
@@ -83,6 +82,7 @@ class Expressions:
         """What `self`, or the outermost event, is."""
         self.holder = getattr(shape, "granted_by", "") or self.subject
         self.events: dict[str, str] = {}
+        self.pronouns = _pronouns(signature.slots if signature else ())
         self.written = set(re.findall(r"\w+", program.source_of(declaration)))
 
     def name(self, key: str) -> str:
@@ -111,6 +111,9 @@ class Expressions:
             return self.claim(kids[0], not negated)
         if op in ("and", "or"):
             return self.joined(node, negated)
+        if op == "in" and kids[1].op == "list" and kids[1].kids:
+            options = listing([self.say(kid) for kid in kids[1].kids], "or")
+            return f"{self.say(kids[0])} is{' not' * negated} {options}"
         if op in ("compare", "like", "in", "bears"):
             verb = _RELATIONS[node.value if op == "compare" else op][negated]
             return f"{self.say(kids[0])} {verb} {self.say(kids[1])}"
@@ -124,7 +127,9 @@ class Expressions:
         if op == "field" and kids[0].op == "game":
             return f"{self.field_name(node)} is {'off' if negated else 'on'}"
         if op == "field":
-            return f"{self.say(kids[0])} {predicate(self.field(node).name, negated)}"
+            owner = self.say(kids[0])
+            owner = f"the outcome of ({owner})" if kids[0].op in ("call", "raise") else owner
+            return f"{owner} {predicate(self.field(node).name, negated)}"
         if op == "call":
             said = self.say(node)
             return self.denied(said) if negated else said
@@ -171,6 +176,9 @@ class Expressions:
             return "yes" if value else "no"
         return "nothing" if value is None else str(value)
 
+    def op_choose(self, _: Node, test: Node, then: Node, otherwise: Node) -> str:
+        return f"{self.say(then)} if {self.claim(test)}, otherwise {self.say(otherwise)}"
+
     def op_dice(self, node: Node) -> str:
         return literal(node.value)
 
@@ -186,7 +194,7 @@ class Expressions:
         if node.value.isdigit():
             shape = self.symbols.shapes.get(self.type_of(node))
             return "the " + (words(shape.name) if shape and shape.sort != "action" else "action")
-        return term(words(node.value), VARIABLE)
+        return self.pronouns.get(node.value) or term(words(node.value), VARIABLE)
 
     op_name = op_var
 
@@ -214,6 +222,8 @@ class Expressions:
             return f"the {name}"
         if own and self.subject == self.holder and not self.events:
             return f"its {name}"
+        if owner.op in ("call", "raise", "describe"):
+            return f"the {name} of ({self.say(owner)})"
         return f"{self.operand(owner)}'s {name}"
 
     op_keyed = op_field
@@ -286,6 +296,9 @@ class Expressions:
         return listing([self.say(item) for item in items]) or "none"
 
     def op_text(self, _: Node, *pieces: Node) -> str:
+        holes = [piece for piece in pieces if piece[:2] != ("const", "")]
+        if len(holes) == 1:
+            return self.say(holes[0])
         said = (literal(p.value) if _is_text(p) else f"[{self.say(p)}]" for p in pieces)
         return f"“{''.join(said)}”"
 
@@ -300,7 +313,7 @@ class Expressions:
     def search(self, node: Node) -> str:
         items, test = node.kids[:2]
         where = "" if test.op == "const" and test.value else f" where {self.claim(test)}"
-        return f"{term(words(node.value), VARIABLE)} among {self.say(items)}{where}"
+        return f"{term(words(node.value), VARIABLE)} in {self.say(items)}{where}"
 
     def op_each(self, node: Node, _items: Node, _test: Node, value: Node) -> str:
         itself = value.op == "var" and value.value == node.value
@@ -351,6 +364,17 @@ class Expressions:
         if field.type.startswith(LIST) and value.op == "list" and value.kids:
             return label, ", ".join(map(self.say, value.kids))
         return label, self.claim(value) if field.type == "truth" else self.say(value)
+
+
+def _pronouns(slots: Sequence[Slot]) -> dict[str, str]:
+    """`who` reads better as `the creature`, and `a` and `b` as the first and the second."""
+    found = {}
+    for slot in slots:
+        if slot.name in ("who", "what", "a", "b", "n") and " " in slot.type.removeprefix(LIST):
+            alike = [other for other in slots if other.type == slot.type]
+            nth = {"a": "first ", "b": "second "}.get(slot.name, "") if alike[1:] else ""
+            found[slot.name] = f"the {nth}{words(type_name(slot.type))}"
+    return found
 
 
 def _is_text(node: Node) -> bool:

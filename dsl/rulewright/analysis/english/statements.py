@@ -99,12 +99,12 @@ class Statements(Expressions):
         return f"{self.say(event)} is cancelled"
 
     def do_refuse(self, _: Node, reason: Node) -> str:
-        return f"it is not allowed: {self.say(reason)}"
+        return f"this is not allowed ({self.say(reason)})"
 
     def do_requires(self, _: Node, test: Node, reason: Node) -> str:
         if test.op == "const" and not test.value:
             return self.do_refuse(_, reason)
-        return f"it is allowed only if {self.claim(test)}"
+        return f"allowed only if {self.claim(test)}"
 
     def do_note(self, _: Node, text: Node) -> str:
         return f"announce {self.say(text)}"
