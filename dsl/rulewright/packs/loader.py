@@ -19,6 +19,7 @@ from rulewright.compiler.symbols import Layer
 from rulewright.diagnostics import CompileError, Diagnostic, InputError, Place, did_you_mean
 from rulewright.files import read_text
 from rulewright.packs.cache import Cache
+from rulewright.packs.ledger import check_ids
 from rulewright.packs.manifest import BUNDLE, MANIFEST, Pack, find_pack
 from rulewright.syntax.parser import parse
 from rulewright.syntax.tree import pack_tree
@@ -92,6 +93,7 @@ def load(
     finally:
         if collecting:
             gc.enable()
+    problems += check_ids(program, packs)
     order = {file.path: i for i, file in enumerate(files)}
     diagnostics = sorted(problems + found, key=lambda d: (order.get(d.place.file, 0), d.place))
     return Loaded(pack, tuple(packs), program, tuple(diagnostics))
@@ -131,7 +133,7 @@ def _read(
         (file for file, tree in trees.items() if tree is None), key=lambda f: -len(texts[f])
     )
     work = [(texts[file], file) for file in cold]
-    if sum(len(text) for text, _ in work) > _WORTH_A_POOL and _can_fork():
+    if sum(len(text) for text, _ in work) > _WORTH_A_POOL and can_fork():
         with multiprocessing.get_context("fork").Pool(min(len(work), os.cpu_count() or 1)) as pool:
             parsed = pool.starmap(_parse, work, chunksize=1)
     else:
@@ -146,7 +148,7 @@ def _read(
     ]
 
 
-def _can_fork() -> bool:
+def can_fork() -> bool:
     """Forking is safe only in a process with one thread, and is not offered everywhere."""
     alone = threading.active_count() == 1 and not multiprocessing.current_process().daemon
     return alone and "fork" in multiprocessing.get_all_start_methods()
