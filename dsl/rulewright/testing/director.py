@@ -8,12 +8,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from rulewright.runtime.chance import Chance, Question
+from rulewright.compiler.program import Clause, Node
+from rulewright.runtime.chance import Chance, Question, Seeded
 from rulewright.runtime.dice import Dice
 from rulewright.runtime.game import Game
 from rulewright.runtime.trace import show
 from rulewright.runtime.values import UNSET, Refusal, RuleError, Thing
 
+Claim = tuple[str, str, bool]
+"""An expectation about odds: its text, its figure, and whether that is only `about` right."""
+Script = tuple[Any, ...]
+"""The scripted dice and answers that are still to come, as plain data."""
 _COMPARE = {
     "==": operator.eq,
     "!=": operator.ne,
@@ -41,26 +46,60 @@ class ScriptError(RuleError):
 
 
 class Director(Chance):
-    """With an `understudy`, the run is lenient: it supplies whatever the script lacks."""
+    """An `understudy` rolls the dice that the script lacks, and makes the run lenient.
 
-    def __init__(self, game: Game, understudy: Chance | None = None) -> None:
+    With `lenient` off, its dice are part of the plan, and questions must still be answered.
+    """
+
+    def __init__(self, game: Game, understudy: Chance | None = None, lenient: bool = True) -> None:
         self.game = game
         self.understudy = understudy
+        self.lenient = lenient and understudy is not None
+        self.seeded = isinstance(understudy, Seeded) and lenient
         self.dice: dict[int, deque[int]] = defaultdict(deque)
         self.answers: list[tuple[str, tuple[Any, ...]]] = []
         self.defaults = False
         self.failures: list[Failure] = []
         self.improvised: list[str] = []
         """The dice and answers that a lenient run had to make up."""
-        self.samples: list[tuple[tuple[str, str, bool], int, int]] = []
-        """For each expectation about odds: its text, figure and looseness, its line, its value."""
+        self.samples: list[tuple[Claim, int, int]] = []
+        """Each expectation about odds that was reached, with its line and this run's value."""
         game.chance = game.director = self
 
     def say(self, kind: str, text: str) -> None:
         if self.game.tracer:
             self.game.tracer.say(kind, text, attributed=False)
 
+    def perform(self, case: Clause, step: Node) -> Failure | None:
+        """One step, as a transaction. Gives the failure, if the scenario cannot go on."""
+        game, line = self.game, step.span[0]
+        try:
+            game.transact(lambda: game.engine.function(case, step)(game))
+        except Refusal as refusal:
+            self.say("refusal", f"refused: {refusal.reason}")
+            actual = f'refused: "{refusal.reason}"'
+            return Failure("refused", step.value, line, "it to be allowed", actual)
+        except ScriptError as error:
+            return Failure("script", error.message, line)
+        except RuleError as error:
+            return Failure("error", str(error), line)
+        return None
+
     # The script
+
+    def remaining(self) -> Script:
+        dice = sorted([(sides, tuple(faces)) for sides, faces in self.dice.items() if faces])
+        return tuple(dice), tuple(self.answers), self.defaults
+
+    def resume(self, script: Script) -> None:
+        """Go back to what `remaining` gave, with nothing judged since."""
+        dice, answers, self.defaults = script
+        self.dice.clear()
+        for sides, faces in dice:
+            self.dice[sides].extend(faces)
+        self.answers = list(answers)
+        self.samples.clear()
+        self.failures.clear()
 
     def script(self, sides: int, faces: tuple[int, ...]) -> None:
         if impossible := [face for face in faces if not 1 <= face <= sides]:
@@ -81,18 +120,21 @@ class Director(Chance):
             raise ScriptError(
                 f"{rule} rolls a d{sides} that is not scripted; add `dice d{sides}: ...`"
             )
-        self.improvise(f"d{sides} seeded")
+        if self.seeded:
+            self.improvise(f"d{sides} seeded")
         return self.understudy.die(sides)
 
     def total(self, dice: Dice) -> int:
         if self.understudy and not any(self.dice[pool[2]] for pool in dice.pools):
-            self.improvise(f"{dice} seeded")
+            if self.seeded:
+                self.improvise(f"{dice} seeded")
             return self.understudy.total(dice)
         return dice.total(self.die)
 
     def faces(self, dice: Dice) -> tuple[int, ...]:
         if self.understudy and not any(self.dice[pool[2]] for pool in dice.pools):
-            self.improvise(f"{dice} seeded")
+            if self.seeded:
+                self.improvise(f"{dice} seeded")
             return self.understudy.faces(dice)
         return dice.faces(self.die)
 
@@ -110,12 +152,12 @@ class Director(Chance):
                 if (chosen := question.accepts(meaning)) is not UNSET:
                     self.answers.pop(next(i for i, a in enumerate(self.answers) if a is entry))
                     return chosen
-            if self.understudy is None and (addressed or not self.defaults):
+            if not self.lenient and (addressed or not self.defaults):
                 given = show(self.game, entry[1][0])
                 raise ScriptError(f'`{given}` does not answer "{question.prompt}"{offered}')
         if self.defaults and question.default is not UNSET:
             return question.default
-        if self.understudy is None:
+        if not self.lenient:
             raise ScriptError(f'"{question.prompt}" is not answered{offered}; add `answer ...`')
         self.improvise(f'"{question.prompt}" defaulted')
         return question.fallback
@@ -172,5 +214,5 @@ class Director(Chance):
             f"{count} times",
         )
 
-    def odds(self, claim: tuple[str, str, bool], line: int, value: int) -> None:
+    def odds(self, claim: Claim, line: int, value: int) -> None:
         self.samples.append((claim, line, value))
