@@ -21,6 +21,12 @@ class Selection:
     def includes(self, declaration: Declaration) -> bool:
         return self.files is None or declaration.file in self.files
 
+    def folders(self) -> set[Path]:
+        """Where the files that decide its results are."""
+        packs = {folder for pack in self.loaded.packs for folder in (pack.root, pack.proof)}
+        others = {Path(file).parent for file in self.loaded.program.sources}
+        return {folder for folder in packs | others if folder.is_dir()}
+
 
 def select(targets: Sequence[str], against: str | None = None) -> list[Selection]:
     """A file of a pack runs with that pack. Any other file runs on top of the pack `against`."""

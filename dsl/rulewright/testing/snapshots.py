@@ -3,17 +3,27 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from rulewright.diagnostics import InputError
-from rulewright.packs.manifest import require_inside
+from rulewright.packs.manifest import Pack, owner_of, require_inside
 from rulewright.testing.director import Failure
 
 
 def location(scenario_file: Path) -> Path:
     path = scenario_file.parent / "__snapshots__" / f"{scenario_file.stem}.ambr"
     return require_inside(path, scenario_file.parent)
+
+
+def sources(pack: Pack) -> set[Path]:
+    """The rule files that the pack's snapshot files stand for, whether or not they still exist."""
+    stored = {*(pack.proof / "scenarios").rglob("__snapshots__/*.ambr")}
+    for folder in {file.parent for file in pack.rule_files()}:
+        stored.update(folder.glob("__snapshots__/*.ambr"))
+    files = (path.parents[1] / f"{path.stem}.rules" for path in stored)
+    # Syrupy keeps the snapshots of Python tests in the same place.
+    return {f for f in files if not f.with_suffix(".py").exists() and owner_of(f) == pack}
 
 
 def read(scenario_file: Path) -> dict[str, str]:
@@ -44,6 +54,15 @@ def write(scenario_file: Path, traces: Mapping[str, str]) -> None:
     path.parent.mkdir(exist_ok=True)
     require_inside(Path(f"{path}.tmp"), path.parent)
     AmberDataSerializer.write_file(collection)
+
+
+def merge(scenario_file: Path, fresh: Mapping[str, str], titles: Collection[str]) -> bool:
+    """Store `fresh` over what is there, keeping only `titles`. True if that changed the file."""
+    stored = read(scenario_file)
+    traces = {name: trace for name, trace in {**stored, **fresh}.items() if name in titles}
+    if traces != stored:
+        write(scenario_file, traces)
+    return traces != stored
 
 
 def compare(stored: str | None, trace: str, line: int) -> list[Failure]:

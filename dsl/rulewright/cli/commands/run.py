@@ -29,7 +29,8 @@ def command(file: str, pack: str | None, seed: int, keyword: str, format_: str) 
         program = selection.loaded.sound().program
         engine = Engine(program, tracing=True)
         for scenario in filter(selection.includes, program.of_kind("scenario", "probe")):
-            if keyword.lower() in scenario.name.lower():
+            inherited = selection.files is None and scenario.pack != selection.loaded.pack.name
+            if keyword.lower() in scenario.name.lower() and (keyword or not inherited):
                 outcomes.append(runner.run(engine, scenario, lenient=True, seed=seed))
     if not outcomes:
         raise InputError(f"{file} has no scenario to run. Write one, or check `-k`.")

@@ -2,69 +2,167 @@
 
 from __future__ import annotations
 
+import re
 import sys
 import textwrap
 from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 import click
 
 from rulewright.cli import output
-from rulewright.files import short_path
+from rulewright.diagnostics import CompileError, InputError
+from rulewright.files import short_path, write_atomically
+from rulewright.testing import batch, ci, superseded
 from rulewright.testing.report import describe_failure
-from rulewright.testing.selection import select
+from rulewright.testing.selection import Selection, select
 from rulewright.testing.suite import Result, Suite
+
+
+@dataclass(frozen=True)
+class Options:
+    targets: tuple[str, ...]
+    pack: str | None
+    update: bool
+    no_snapshots: bool
+    reverse_ties: bool
+    keyword: str
+    shard: tuple[int, int]
+    jobs: int | None
+    junit: Path | None
+    brief: bool
+    format_: str
+
+
+def _shard(_: click.Context, __: click.Parameter, value: str) -> tuple[int, int]:
+    found = re.fullmatch(r"(\d{1,9})/(\d{1,9})", value)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise click.BadParameter("write the part, then how many there are, from 1/4 to 4/4.")
+    return int(found[1]), int(found[2])
 
 
 @click.command("test")
 @click.argument("targets", nargs=-1, metavar="[PACK or FILE]...")
 @click.option("--pack", help="What loose files run against.")
-@click.option("--update", is_flag=True, help="Rewrite the snapshots of scenarios that pass.")
+@click.option(
+    "--update",
+    is_flag=True,
+    help="Rewrite the snapshots of scenarios that pass, and draft marks for broken base scenarios.",
+)
 @click.option("--no-snapshots", is_flag=True, help="Check only the expectations.")
 @click.option("--reverse-ties", is_flag=True, help="Run rules that tie in the opposite order.")
 @click.option("-k", "keyword", default="", help="Only scenarios with this in their title or ids.")
+@click.option("--shard", default="1/1", metavar="I/N", callback=_shard, help="Run one part of N.")
+@click.option("--jobs", type=click.IntRange(1), help="Processes to use. A large pack uses all.")
+@click.option(
+    "--junit", type=click.Path(dir_okay=False, path_type=Path), help="Also write JUnit XML here."
+)
+@click.option("--watch", is_flag=True, help="Run again whenever a rule file changes.")
 @click.option("--brief", is_flag=True, help="Leave traces out of failures.")
-@output.format_option()
-def command(
-    targets: tuple[str, ...],
-    pack: str | None,
-    update: bool,
-    no_snapshots: bool,
-    reverse_ties: bool,
-    keyword: str,
-    brief: bool,
-    format_: str,
-) -> None:
+@output.format_option("github")
+def command(watch: bool, **given: Any) -> None:
     """Run scenarios, and compare their traces with the snapshots."""
-    results: list[Result] = []
-    for selection in select(targets, pack):
-        suite = Suite(
-            selection.loaded, snapshots=not no_snapshots, update=update, reverse_ties=reverse_ties
-        )
-        chosen = [
+    options = Options(**given)
+    if watch:
+        _watch(options)
+    else:
+        sys.exit(0 if _test(options) else 1)
+
+
+def _test(options: Options) -> bool:
+    runs, found = [], 0
+    part, parts = options.shard
+    for selection in select(options.targets, options.pack):
+        suite = _suite(selection, options)
+        matching = [
             scenario
             for scenario in filter(selection.includes, suite.scenarios())
-            if keyword.lower() in " ".join((scenario.name, *scenario.cites)).lower()
+            if options.keyword.lower() in " ".join((scenario.name, *scenario.cites)).lower()
         ]
-        results += map(suite.run, output.progress(chosen, selection.loaded.pack.name))
-        for path in suite.save():
-            click.echo(f"wrote {short_path(path)}", err=True)
+        chosen = matching[(part - 1 - found) % parts :: parts]
+        found += len(matching)
+        name = selection.loaded.pack.name
+        with batch.results_of(suite, chosen, options.jobs) as coming:
+            results = list(output.progress(coming, name, len(chosen)))
+        if part == 1 and not options.keyword:
+            results += suite.strays(selection.files)
+        if options.update:
+            _save(suite, results, whole=selection.files is None)
+        runs.append((name, results))
+    if options.junit:
+        write_atomically(options.junit, ci.junit(runs))
+    results = [result for _, some in runs for result in some]
+    if not found:
+        click.echo("No scenario was found. Write one, or check the name and `-k`.", err=True)
+    _report(results, options)
+    return found > 0 and all(result.status != "failed" for result in results)
+
+
+def _suite(selection: Selection, options: Options) -> Suite:
+    for error in selection.loaded.errors if options.format_ == "github" else ():
+        click.echo(ci.annotation(error.place, error.code, f"{error.message} {error.help}".strip()))
+    return Suite(
+        selection.loaded,
+        snapshots=not options.no_snapshots,
+        update=options.update,
+        reverse_ties=options.reverse_ties,
+    )
+
+
+def _save(suite: Suite, results: list[Result], whole: bool) -> None:
+    for path in suite.save():
+        click.echo(f"{'wrote' if path.exists() else 'removed'} {short_path(path)}", err=True)
+    broken = [
+        result.outcome
+        for result in results
+        if result.status == "failed"
+        and result.inherited
+        and not suite.mark_of(result.outcome.scenario)
+    ]
+    if whole and not suite.reverse_ties and (marks := superseded.draft(suite.loaded.pack, broken)):
+        click.echo(f"drafted {short_path(marks)}: write a reason in place of each TODO", err=True)
+
+
+def _report(results: list[Result], options: Options) -> None:
     counts = Counter(result.status for result in results)
-    if format_ == "json":
+    if options.format_ == "json":
         totals = {status: counts[status] for status in ("passed", "failed", "superseded")}
         output.print_json(totals | {"scenarios": [result.as_json() for result in results]})
-    else:
-        _print(results, counts, brief)
-    sys.exit(1 if counts["failed"] or not results else 0)
+        return
+    failed = [result for result in results if result.status == "failed"]
+    for result in failed:
+        click.echo(f"{click.style('FAILED', fg='red', bold=True)} {result.outcome.scenario.name}")
+        click.echo(textwrap.indent(describe_failure(result.outcome, not options.brief), "  "))
+        click.echo("\n".join(ci.annotations(result)) if options.format_ == "github" else "")
+    if not options.update and any(result.inherited for result in failed):
+        click.echo("If a base scenario breaks on purpose, --update drafts a mark for it.", err=True)
+    retired = f", {counts['superseded']} superseded" if counts["superseded"] else ""
+    click.echo(f"{counts['passed']} passed, {counts['failed']} failed{retired}")
 
 
-def _print(results: list[Result], counts: Counter[str], brief: bool) -> None:
-    for result in results:
-        if result.status == "failed":
-            click.echo(
-                f"{click.style('FAILED', fg='red', bold=True)} {result.outcome.scenario.name}"
-            )
-            click.echo(textwrap.indent(describe_failure(result.outcome, not brief), "  ") + "\n")
-    if not results:
-        click.echo("No scenario was found. Write one, or check the name and `-k`.", err=True)
-    superseded = f", {counts['superseded']} superseded" if counts["superseded"] else ""
-    click.echo(f"{counts['passed']} passed, {counts['failed']} failed{superseded}")
+def _watch(options: Options) -> None:
+    try:
+        from watchfiles import watch
+    except ImportError:
+        raise InputError("--watch needs an extra. Run `pip install 'rulewright[tools]'`.") from None
+    folders = {f for each in select(options.targets, options.pack) for f in each.folders()}
+    changes = watch(
+        *folders,
+        watch_filter=lambda _, path: path.endswith((".rules", ".toml", ".tsv")),
+        raise_interrupt=False,
+        yield_on_timeout=True,
+        rust_timeout=200,
+    )
+    # The first run waits until the watcher is listening, so that no save is missed.
+    for turn, changed in enumerate(changes):
+        if turn and not changed:
+            continue
+        try:
+            _test(options)
+        except CompileError as error:
+            output.report_diagnostics(error.diagnostics, options.format_)
+        except InputError as error:
+            click.echo(f"error: {error}", err=True)
+        click.echo("Watching for changes. Press Ctrl-C to stop.", err=True)
