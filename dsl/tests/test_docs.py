@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from rulewright.cli.main import main
 from rulewright.packs.loader import load
 from rulewright.testing.report import describe_failure
 from rulewright.testing.suite import Suite
@@ -99,3 +100,14 @@ def test_output_that_a_command_does_not_give_is_caught():
     ((command, shown),) = commands("```console\n$ rulewright roll 2+2\n...\n5\n```\n")
     with pytest.raises(AssertionError, match="'5' is not in"):
         run_command(command, shown)
+
+
+def test_every_command_is_in_the_reference():
+    listed = re.findall(r"^\| `(\w+)", (ROOT / "docs/commands.md").read_text("utf-8"), re.MULTILINE)
+    assert set(main.list_commands(None)) <= set(listed)
+
+
+def test_every_page_is_in_the_index():
+    index = (ROOT / "docs/index.md").read_text("utf-8")
+    pages = {path.name for path in (ROOT / "docs").glob("*.md")} - {"index.md"}
+    assert pages <= set(re.findall(r"\]\(([\w-]+\.md)", index))

@@ -106,6 +106,8 @@ class Scenario(pytest.Item):
         super().__init__(**node)
         self.suite, self.subject, self.result = suite, subject, result
         self.extra_keyword_matches.update(subject.cites)
+        # Some plugins, such as pytest-lsp, break on an item that lacks this.
+        self.funcargs: dict[str, object] = {}
 
     def runtest(self) -> None:
         try:
