@@ -261,9 +261,9 @@ class Game:
             for order, handler, code, thing in plan:
                 self.rule = handler
                 self.carrier = thing
-                if riders and thing is not None and handler.holder != "self":
-                    # What someone else's rule sets off is no part of this use.
-                    self.riders = _owned(riders, thing.bearer)
+                if riders and (len(order) > 4 or (thing is not None and handler.holder != "self")):
+                    # What a carried rule or a rider sets off is no part of this use.
+                    self.riders = ()
                     code(self, thing, event)
                     self.riders = riders
                 else:
@@ -288,7 +288,7 @@ class Game:
             plan = self.plans[key] = rules.plan(self, event)
         if self.riders:
             extra = [
-                ((*rules.order(handler), i), handler, code, None)
+                ((*rules.order(handler), 0, i), handler, code, None)
                 for i, (handler, code, _) in enumerate(self.riders)
                 if handler.event in rules.lineage
             ]
