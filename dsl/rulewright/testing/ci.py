@@ -65,7 +65,7 @@ def annotation(place: Place, title: str, message: str, severity: str = "error") 
     return f"::{severity} file={file},line={place.line},title={title}::{_escaped(message)}"
 
 
-def annotations(result: Result) -> Iterator[str]:
+def annotate(result: Result) -> Iterator[str]:
     scenario = result.outcome.scenario
     for failure in result.outcome.failures if result.status == "failed" else ():
         values = f"\nexpected: {failure.expected}\nactual: {failure.actual}"

@@ -135,7 +135,7 @@ def _report(results: list[Result], options: Options) -> None:
     for result in failed:
         click.echo(f"{click.style('FAILED', fg='red', bold=True)} {result.outcome.scenario.name}")
         click.echo(textwrap.indent(describe_failure(result.outcome, not options.brief), "  "))
-        click.echo("\n".join(ci.annotations(result)) if options.format_ == "github" else "")
+        click.echo("\n".join(ci.annotate(result)) if options.format_ == "github" else "")
     if not options.update and any(result.inherited for result in failed):
         click.echo("If a base scenario breaks on purpose, --update drafts a mark for it.", err=True)
     retired = f", {counts['superseded']} superseded" if counts["superseded"] else ""
