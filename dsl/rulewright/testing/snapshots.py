@@ -65,8 +65,13 @@ def merge(scenario_file: Path, fresh: Mapping[str, str], titles: Collection[str]
     return traces != stored
 
 
+def _lines(trace: str) -> list[str]:
+    """Editors add and trim spaces at the ends of lines, so those do not count."""
+    return [line.rstrip() for line in trace.split("\n")]
+
+
 def compare(stored: str | None, trace: str, line: int) -> list[Failure]:
-    if stored == trace:
+    if stored is not None and _lines(stored) == _lines(trace):
         return []
     if stored is None:
         return [
@@ -74,7 +79,7 @@ def compare(stored: str | None, trace: str, line: int) -> list[Failure]:
                 "snapshot", "it has no snapshot yet; read its trace, then run with --update", line
             )
         ]
-    changes = difflib.unified_diff(stored.split("\n"), trace.split("\n"), lineterm="", n=2)
+    changes = difflib.unified_diff(_lines(stored), _lines(trace), lineterm="", n=2)
     shown = "\n".join(change for change in list(changes)[2:] if not change.startswith("@@"))
     return [
         Failure(

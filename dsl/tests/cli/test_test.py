@@ -52,6 +52,14 @@ def test_a_snapshot_with_no_scenario_fails_until_updated(cli, base):
     assert [path.name for path in base.rglob("*.ambr")] == ["moved.ambr"]
 
 
+def test_a_snapshot_holds_the_trace_but_not_its_line_ends(cli, base):
+    snapshot = base / "scenarios/__snapshots__/main.ambr"
+    snapshot.write_bytes(snapshot.read_bytes().replace(b"\n", b"  \r\n"))
+    assert cli("test", base).exit_code == 0
+    (base / "scenarios/main.rules").write_text(SCENARIOS.replace("> 0", "> 1"))
+    assert "+expect prize > 1" in cli("test", base).stdout
+
+
 def test_shards_run_each_scenario_once(cli, base):
     runs = [cli("test", base, "--shard", f"{i}/3", "--format", "json") for i in (1, 2, 3)]
     names = [s["name"] for run in runs for s in json.loads(run.stdout)["scenarios"]]
