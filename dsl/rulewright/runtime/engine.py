@@ -176,14 +176,23 @@ class Engine:
             return self._functions[clause]
         with self._lock:
             code = self.library.code(clause, step, keep=clause not in self.substitutes.values())
-            for name, need in code.needs.items():
-                if name not in self._namespace:
-                    self._namespace[name] = self._resolve(name, clause, *need)
-            function = FunctionType(code.code, self._namespace)
+            function = self._bind(code)
             self._codes[code.code.co_filename] = code
             if step is None:
                 self._functions[clause] = function
             return function
+
+    def passing(self, clause: Clause) -> Function:
+        """A typed statement as a function. Nothing of it is kept, for a game may run for months."""
+        with self._lock:
+            code = self.library.code(clause, Node("step", "", (clause.node,)), keep=False)
+            return self._bind(code)
+
+    def _bind(self, code: Code) -> Function:
+        for name, need in code.needs.items():
+            if name not in self._namespace:
+                self._namespace[name] = self._resolve(name, code.clause, *need)
+        return FunctionType(code.code, self._namespace)
 
     def _resolve(self, name: str, clause: Clause, sort: str, what: Any) -> Any:
         match sort:

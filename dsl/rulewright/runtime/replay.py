@@ -34,20 +34,20 @@ class Pending:
         chosen = self.question.accepts(answer)
         if chosen is UNSET:
             raise RuleError(f'that is not an answer to "{self.question.prompt}"')
-        return [*self.drawn, _recorded(self.question, chosen)]
+        return [*self.drawn, recorded(self.question, chosen)]
 
 
-def _recorded(question: Question, answer: Any) -> Drawn:
+def recorded(question: Question, answer: Any) -> Drawn:
     options = question.options
     value = answer if options is None else options.index(answer) if answer in options else -1
     return Drawn(question.prompt, question.rule, value)
 
 
 class _Replay(Chance):
-    def __init__(self, game: Game, recorded: list[Drawn]) -> None:
+    def __init__(self, game: Game, earlier: list[Drawn]) -> None:
         self.game = game
         self.live = game.chance
-        self.waiting = recorded[::-1]
+        self.waiting = earlier[::-1]
         self.drawn: list[Drawn] = []
 
     def recalled(self, asked: str, rule: str, fits: Callable[[Any], bool]) -> Any:
@@ -71,7 +71,7 @@ class _Replay(Chance):
         options = question.options
         if not self.waiting:
             answer = self.live.answer(question)
-            self.drawn.append(_recorded(question, answer))
+            self.drawn.append(recorded(question, answer))
             return answer
         if options is None:
             return self.recalled(
@@ -84,12 +84,12 @@ class _Replay(Chance):
 
 
 def attempt(
-    game: Game, work: Callable[[], object], recorded: list[Drawn] | None = None, digest: str = ""
+    game: Game, work: Callable[[], object], earlier: list[Drawn] | None = None, digest: str = ""
 ) -> Pending | None:
-    """Run `work` as a transaction, replaying `recorded` first. None means that it finished."""
+    """Run `work` as a transaction, replaying `earlier` first. None means that it finished."""
     if digest and digest != game.engine.program.digest:
         raise RuleError("the rules have changed since this action was suspended; start it again")
-    replay = _Replay(game, recorded or [])
+    replay = _Replay(game, earlier or [])
     steps = game.tracer.steps if game.tracer else []
     start = len(steps)
 

@@ -55,18 +55,13 @@ def thaw(game: Game, data: Any) -> None:
     game.plans.clear()
 
 
-def type_of(symbols: Symbols, value: Any) -> str:
-    """The narrowest type that holds a value."""
-    if isinstance(value, Thing):
-        return value.key
+def fits(symbols: Symbols, value: Any, wanted: str) -> bool:
+    """Whether a value is of a type."""
+    if isinstance(value, tuple):
+        return wanted.startswith(LIST) and all(fits(symbols, v, element(wanted)) for v in value)
     if isinstance(value, Member):
-        return value.scale
-    if not isinstance(value, tuple):
-        return _PLAIN[type(value)]
-    found = "nothing"
-    for each in dict.fromkeys(type_of(symbols, item) for item in value):
-        found = each if found == "nothing" else symbols.common(found, each)
-    return LIST + found
+        return value.scale == wanted
+    return symbols.is_a(value.key if isinstance(value, Thing) else _PLAIN[type(value)], wanted)
 
 
 def _lists(formula: Any) -> Any:
@@ -198,13 +193,9 @@ class _Reader:
 
     def typed(self, data: Any, wanted: str, slot: str) -> Any:
         value = self.value(data)
-        _require(self.fits(value, wanted), f"`{slot}` holds something other than {a_type(wanted)}")
+        if not fits(self.symbols, value, wanted):
+            raise StateError(f"`{slot}` holds something other than {a_type(wanted)}")
         return value
-
-    def fits(self, value: Any, wanted: str) -> bool:
-        if isinstance(value, tuple):
-            return wanted.startswith(LIST) and all(self.fits(v, element(wanted)) for v in value)
-        return self.symbols.is_a(type_of(self.symbols, value), wanted)
 
     def value(self, data: Any) -> Any:
         match data:

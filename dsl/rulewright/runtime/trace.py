@@ -52,6 +52,17 @@ def as_text(steps: Iterable[Step]) -> str:
     return "\n".join(lines)
 
 
+def public(steps: Iterable[Step]) -> list[Step]:
+    """The players' view: no secret event, nor the rest of the action or event that it decided."""
+    shown: list[Step] = []
+    hidden_from = None
+    for step in steps:
+        if hidden_from is None or step.depth < hidden_from:
+            hidden_from = step.depth if step.secret else None
+            shown.append(Step("note", "something secret", step.depth) if step.secret else step)
+    return shown
+
+
 class Tracer:
     """Collects steps. With `verbose`, it also follows quiet events such as modified values."""
 
@@ -86,6 +97,8 @@ class Tracer:
         if event.cancelled:
             self.say("note", "cancelled")
         self.depth -= 1
+        if event.secret and not self.muted:  # A rule may have made it secret after it began.
+            self.steps[opened - 1 :] = [replace(s, secret=True) for s in self.steps[opened - 1 :]]
         if self.muted or event.rules.is_action:
             return
         inside = self.steps[opened:]

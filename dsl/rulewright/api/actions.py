@@ -1,0 +1,208 @@
+"""What a creature can do now, and how a scenario says it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice, product
+from typing import Any
+
+from rulewright.api import words
+from rulewright.compiler.describing import ACTOR
+from rulewright.compiler.program import Program
+from rulewright.compiler.symbols import ACTION, LIST, Field, Part, Shape, Slot, element
+from rulewright.diagnostics import InputError, did_you_mean
+from rulewright.runtime import dice
+from rulewright.runtime.game import Game
+from rulewright.runtime.values import Refusal, RuleError, Thing, attribute
+
+_CREATURE = "kind creature"
+_MOST_TRIED = 2000
+_SAMPLES: dict[str, tuple[Any, ...]] = {
+    "number": (1, 5),
+    "text": ("a",),
+    "dice": (dice.pool(1, 6),),
+    LIST + "number": ((0, 0), (1, 1)),
+    LIST * 2 + "number": (((0, 0),), ((1, 1),)),
+}
+"""Stand-ins for the values that cannot be listed, to see whether the rest is in order."""
+
+
+@dataclass(frozen=True)
+class Action:
+    """Something that a creature can do now. Hand it to `Game.act`."""
+
+    name: str
+    actor: str
+    arguments: Mapping[str, str]
+    """Each as a scenario spells it."""
+    needs: Mapping[str, str]
+    """The name and type of each argument that the caller must add, such as a distance."""
+    line: str
+
+    def __str__(self) -> str:
+        return self.line
+
+
+@dataclass(frozen=True)
+class Form:
+    """An action's ways of being said, and what it takes."""
+
+    shape: Shape
+    wordings: tuple[tuple[Part, ...], ...]
+    required: tuple[Field, ...]
+    optional: tuple[Field, ...]
+    is_part: bool
+    """It has no cost or other field line, and other rules are made of it."""
+
+
+def forms(program: Program) -> dict[str, Form]:
+    if "action forms" not in program.shared:
+        said: dict[str, dict[tuple[Part, ...], None]] = defaultdict(dict)
+        verbs: dict[Part, set[str]] = defaultdict(set)
+        for wording in (w for found in program.symbols.wordings.values() for w in found):
+            if isinstance(wording.parts[0], Slot) and wording.parts[1:]:
+                said[wording.signature.key][wording.parts] = None
+                for word in () if isinstance(verb := wording.parts[1], Slot) else verb:
+                    verbs[word,].add(wording.signature.key)
+        made = {use[5:] for d in program.declarations for use in d.uses if use[:5] == "make "}
+        found = {}
+        for shape in program.symbols.shapes.values():
+            if shape.sort == "action" and not program.definitions[shape.key].removed:
+                wordings = sorted(said[shape.key], key=lambda p: _awkwardness(shape, p, verbs))
+                found[shape.name] = _form(program, shape, tuple(wordings), shape.key in made)
+        program.shared["action forms"] = found
+    return program.shared["action forms"]  # type: ignore[no-any-return]
+
+
+def _awkwardness(shape: Shape, parts: tuple[Part, ...], verbs: Mapping[Part, set[str]]) -> int:
+    """The verb reads best, unless it is shared or is the name of a feature. `uses` always works."""
+    if parts[1:3] == (("use", "uses"), (shape.name,)):
+        return 1
+    return 2 if shape.granted_by or len(verbs[parts[1][-1],]) > 1 else 0
+
+
+def _form(
+    program: Program, shape: Shape, wordings: tuple[tuple[Part, ...], ...], is_used: bool
+) -> Form:
+    symbols, lineage = program.symbols, program.symbols.lineage(shape.key)
+    own = [program.definitions[key] for key in lineage[: lineage.index(ACTION)]]
+    uses = {use for definition in own for d in definition.declarations for use in d.uses}
+    clauses = [clause for definition in own for clause in definition.clauses]
+    defaulted = {clause.label for clause in clauses if clause.role in ("formula", "line")}
+    fields = {field.slot: field for field in reversed(list(symbols.fields(shape.key)))}
+    optional = dict(shape.parameters)
+    for slot, field in fields.items():
+        if field.roles and slot != ACTOR and f"read {slot}" in uses:
+            optional.setdefault(slot, slot in defaulted or not symbols.is_a(field.type, _CREATURE))
+    return Form(
+        shape,
+        wordings,
+        tuple(fields[slot] for slot in optional if not optional[slot]),
+        tuple(fields[slot] for slot in optional if optional[slot]),
+        is_used and not shape.granted_by and all(clause.role != "line" for clause in clauses),
+    )
+
+
+def form_named(program: Program, name: str) -> Form:
+    known = forms(program)
+    if name not in known:
+        hint = did_you_mean(name, known, "`rulewright show PACK --kind action` lists them.")
+        raise InputError(f"There is no action `{name}`. {hint}")
+    return known[name]
+
+
+def line(program: Program, form: Form, actor: str, arguments: Mapping[str, str]) -> str:
+    """The action in its own wording, then roles and field lines for the other arguments."""
+    given = {"actor": actor, **arguments}
+    usable = (p for p in form.wordings if all(s.name in given for s in p if isinstance(s, Slot)))
+    parts = max(usable, key=lambda p: (sum(isinstance(s, Slot) for s in p), -len(p)), default=None)
+    if parts is None:
+        missing = " and ".join(field.name for field in form.required if field.name not in given)
+        raise InputError(f"`{form.shape.name}` needs its {missing}.")
+    said = [
+        _grouped(given.pop(part.name)) if isinstance(part, Slot) else part[-1 if i == 1 else 0]
+        for i, part in enumerate(parts)
+    ]
+    lines = []
+    for name, value in given.items():
+        field = program.symbols.field(form.shape.key, name)
+        if field and field.roles:
+            said += [field.roles[0], _grouped(value)]
+        else:
+            lines.append(f"{words.name(name)} {value}")
+    return ", ".join([" ".join(said), *lines])
+
+
+def _grouped(value: str) -> str:
+    return f"({value})" if " " in value and value[0] not in '["(' else value
+
+
+def legal(game: Game, actor: Thing) -> Iterator[Action]:
+    engine, program = game.engine, game.engine.program
+    known, who = _at_hand(game, actor), words.spell(game, actor)
+    for form in forms(program).values():
+        granter = form.shape.granted_by and engine.kind(form.shape.granted_by)
+        if form.is_part or (
+            granter and not any(isinstance(t, granter) for t in (actor, *actor.attachments))
+        ):
+            continue
+        needs = {f.name: f.type for f in form.required if f.type in _SAMPLES}
+        listed: dict[str, Action] = {}
+        for given in islice(_choices(game, form, known), _MOST_TRIED):
+            if _is_possible(game, form, actor, given):
+                spelt = {f.name: words.spell(game, v) for f, v in given if f.name not in needs}
+                text = line(program, form, who, spelt | {name: f"<{name}>" for name in needs})
+                listed[text] = Action(form.shape.name, who, spelt, needs, text)
+        yield from listed.values()
+
+
+def _at_hand(game: Game, actor: Thing) -> list[Thing]:
+    """What is in play, then the entries of all that the actor bears, carries or knows."""
+    reached, entries = [actor], {}
+    for holder in reached:
+        held = (value for value in vars(holder).values() if isinstance(value, tuple))
+        for thing in (item for items in held for item in items if isinstance(item, Thing)):
+            if thing.bearer is not thing and not thing.rules.is_event:
+                if thing.rules.shape.sort == "entry":
+                    entries[game.engine.entry(type(thing))] = None
+                if not thing.frozen and thing not in reached:
+                    reached.append(thing)
+    named = (value for value in game.table.names.values() if isinstance(value, Thing))
+    return [*dict.fromkeys([*game.table.in_play, *named]), *entries]
+
+
+def _choices(game: Game, form: Form, known: list[Thing]) -> Iterator[list[tuple[Field, Any]]]:
+    """Every set of required arguments: alone, and with one optional argument at a time."""
+
+    def each(field: Field) -> list[tuple[Field, Any]]:
+        return [(field, value) for value in _candidates(game, field.type, known)]
+
+    extras = [pair for field in form.optional if field.type not in _SAMPLES for pair in each(field)]
+    for required in product(*map(each, form.required)):
+        yield list(required)
+        yield from ([*required, extra] for extra in extras)
+
+
+def _candidates(game: Game, type_: str, known: list[Thing]) -> tuple[Any, ...]:
+    symbols = game.engine.symbols
+    if type_ in _SAMPLES or type_ == "truth":
+        return _SAMPLES.get(type_, (True, False))
+    if type_.startswith(LIST):
+        return tuple((one,) for one in _candidates(game, element(type_), known))
+    if type_ in symbols.scales:
+        return tuple(game.engine.members(type_))
+    return tuple(thing for thing in known if symbols.is_a(thing.key, type_))
+
+
+def _is_possible(game: Game, form: Form, actor: Thing, given: list[tuple[Field, Any]]) -> bool:
+    def attempt() -> bool:
+        action = game.engine.kind(form.shape.key)()
+        vars(action).update({attribute(field.slot): value for field, value in given}, actor=actor)
+        return game.is_possible(game.prepare(action))
+
+    try:
+        return game.transact(lambda: game.suppose(attempt))
+    except (Refusal, RuleError):
+        return False

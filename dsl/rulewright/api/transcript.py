@@ -1,0 +1,61 @@
+"""What has been played, as the lines of a scenario that replays it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from rulewright.api import words
+from rulewright.api.ruleset import Types
+from rulewright.api.source import Source
+from rulewright.runtime.game import Game
+from rulewright.runtime.values import Thing, attribute
+
+_PER_LINE = 20
+
+
+def lines(game: Game, text: str, source: Source, types: Types) -> list[str]:
+    """A line that has just run: its dice and answers, itself, then what it changed."""
+    faces: dict[int, list[str]] = defaultdict(list)
+    for sides, face in source.rolled:
+        faces[sides].append(str(face))
+    found = [
+        f"dice d{sides}: {', '.join(shown[start : start + _PER_LINE])}"
+        for sides, shown in faces.items()
+        for start in range(0, len(shown), _PER_LINE)
+    ]
+    found += [f"answer {answer}" for answer in source.answered]
+    found += [] if text.split()[0] == "dice" else text.split("\n")
+    return found + game.suppose(lambda: list(_expectations(game, types)))
+
+
+def _expectations(game: Game, types: Types) -> Iterator[str]:
+    """The journal says which fields of the things that already had names were changed."""
+    symbols = game.engine.symbols
+    changes = {(target, name): old for target, name, old in reversed(game.journal)}
+    for name in types:
+        thing = game.table.names[name]
+        touched = [slot for target, slot in changes if target is thing]
+        if not touched or thing.rules.is_event:
+            continue
+        for field in symbols.fields(types[name]):
+            is_plain = field.type in ("number", "truth") or field.type in symbols.scales
+            is_named = symbols.field(types[name], field.name) is field
+            if attribute(field.slot) in touched and is_plain and is_named and not field.key:
+                old, value = changes[thing, attribute(field.slot)], game.read(thing, field.slot)
+                if value != old:
+                    yield f"expect {name}.{field.name} == {words.spell(game, value)}"
+        if "attachments" in touched:
+            old = changes[thing, "attachments"]
+            before, now = _entries(old if isinstance(old, tuple) else ()), _entries(thing.attachments)
+            for entry in sorted(now - before - types.keys()):
+                yield f"expect {name} has {entry}"
+
+
+def _entries(things: tuple[Thing, ...]) -> set[str]:
+    return {thing.rules.shape.name for thing in things if thing.rules.shape.sort == "entry"}
+
+
+def scenario(title: str, played: list[list[str]]) -> str:
+    body = [f"    {line}" for turn in played for line in turn]
+    return "\n".join([f"scenario {words.quoted(title)}:", *body, ""])
