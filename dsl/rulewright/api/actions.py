@@ -54,7 +54,7 @@ class Form:
     required: tuple[Field, ...]
     optional: tuple[Field, ...]
     is_part: bool
-    """It has no cost or other field line, and other rules are made of it."""
+    """Other rules are made of it, and it lacks a body, or a cost or other field line."""
 
 
 def forms(program: Program) -> dict[str, Form]:
@@ -101,7 +101,7 @@ def _form(
         wordings,
         tuple(fields[slot] for slot in optional if not optional[slot]),
         tuple(fields[slot] for slot in optional if optional[slot]),
-        is_used and not shape.granted_by and all(clause.role != "line" for clause in clauses),
+        is_used and not shape.granted_by and not {"line", "body"} <= {c.role for c in clauses},
     )
 
 

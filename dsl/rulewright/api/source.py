@@ -69,16 +69,16 @@ class Source(Director):
         rest = {sides: list(faces)[self.used[sides] :] for sides, faces in self.dice.items()}
         return {sides: faces for sides, faces in rest.items() if faces}
 
-    def seeded(self, sides: int) -> int:
+    def face(self, sides: int) -> int:
         return int(Random(f"{self.seed}:{len(self.rolled)}").random() * sides) + 1
 
     def die(self, sides: int) -> int:
         if self.used[sides] < len(self.dice[sides]):
             return self.dice[sides][self.used[sides]]
         if not self.physical:
-            return self.seeded(sides)
+            return self.face(sides)
         rule = self.game.rule.name if self.game.rule else ""
-        question = chance.Question(None, f"d{sides}", "number", None, self.seeded(sides), rule)
+        question = chance.Question(None, f"d{sides}", "number", None, self.face(sides), rule)
         raise self.stop(question, sides)
 
     def answer(self, question: chance.Question) -> Any:

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 
 from rulewright.api import words
-from rulewright.api.ruleset import Types
+from rulewright.api.ruleset import Ruleset, Types
 from rulewright.api.source import Source
+from rulewright.packs import loader
+from rulewright.runtime.engine import Engine
 from rulewright.runtime.game import Game
 from rulewright.runtime.values import Thing, attribute
+from rulewright.testing import runner
 
 _PER_LINE = 20
 
@@ -47,7 +51,10 @@ def _expectations(game: Game, types: Types) -> Iterator[str]:
                     yield f"expect {name}.{field.name} == {words.spell(game, value)}"
         if "attachments" in touched:
             old = changes[thing, "attachments"]
-            before, now = _entries(old if isinstance(old, tuple) else ()), _entries(thing.attachments)
+            before, now = (
+                _entries(old if isinstance(old, tuple) else ()),
+                _entries(thing.attachments),
+            )
             for entry in sorted(now - before - types.keys()):
                 yield f"expect {name} has {entry}"
 
@@ -59,3 +66,14 @@ def _entries(things: tuple[Thing, ...]) -> set[str]:
 def scenario(title: str, played: list[list[str]]) -> str:
     body = [f"    {line}" for turn in played for line in turn]
     return "\n".join([f"scenario {words.quoted(title)}:", *body, ""])
+
+
+def failures(rules: Ruleset, text: str) -> list[str]:
+    """What goes wrong when the scenario is run from the start, each with its line."""
+    file = Path("played.rules")
+    loaded = loader.load(rules.loaded.pack, loose=[file], scenarios=False, unsaved={file: text})
+    if loaded.errors:
+        return [f"line {error.place.line}: {error.message}" for error in loaded.errors]
+    (played,) = (d for d in loaded.program.of_kind("scenario") if d.file == str(file))
+    outcome = runner.run(Engine(loaded.program), played)
+    return [f"line {failure.line}: {failure.message}" for failure in outcome.failures]

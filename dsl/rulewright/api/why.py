@@ -9,6 +9,7 @@ from typing import Any
 from rulewright.api import words
 from rulewright.api.ruleset import Ruleset
 from rulewright.compiler.program import Clause, Node
+from rulewright.compiler.summary import LITERALS
 from rulewright.compiler.symbols import Field
 from rulewright.runtime import natives
 from rulewright.runtime.game import Game
@@ -50,7 +51,7 @@ class Explanation:
     def __str__(self) -> str:
         lines = [] if self.base is None else [f"base {self.base}"]
         lines += [f"from `{self.formula}`  [{self.pack}]"] if self.formula else []
-        lines += [f"  {line}" for each in self.inputs for line in str(each).split("\n")]
+        lines += [line for each in self.inputs for line in str(each).split("\n")]
         for m in self.modifiers:
             said = " ".join(filter(None, [f"{m.amount:+}", m.type]))
             lines.append(f"{said}  [{m.origin}]" + ("" if m.counts else "  does not stack"))
@@ -105,7 +106,7 @@ class Explainer:
         bound.setdefault("self", self.named(owner.grantor))
         for clause in reversed(owner.rules.clauses("formula")):
             if clause.label == field.slot and self.holds(clause, bound):
-                if clause.node.op in ("const", "member", "dice"):
+                if clause.node.op in LITERALS:
                     break
                 source = self.rules.program.sources[clause.declaration.file]
                 inputs = self.inputs(source, _filled(clause.node, bound), depth)
@@ -129,7 +130,8 @@ class Explainer:
     def operands(self, node: Node) -> Iterator[Node]:
         """The fields and phrases that an expression is made of, on the branch that it took."""
         if node.op in ("field", "keyed", "call"):
-            if not any(part.op == "var" for part in node.walk()):
+            ops = {part.op for part in node.walk()}
+            if "var" not in ops and not ops <= {"call", *LITERALS}:
                 yield node
         elif node.op == "choose":
             taken = self.rules.evaluate(self.game, node.kids[0])

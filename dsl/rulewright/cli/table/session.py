@@ -12,14 +12,15 @@ from pathlib import Path
 import click
 
 from rulewright import api
-from rulewright.api import saves
+from rulewright.api import saves, transcript
 from rulewright.api.why import as_text
 from rulewright.cli.listing import sheet_text
 from rulewright.diagnostics import CompileError, InputError
 from rulewright.files import read_text, write_atomically
 from rulewright.runtime import trace
 
-_INTRODUCTION = """Type a line as in a scenario, such as `given aria: creature`, or a value to see it.
+_INTRODUCTION = """\
+Type a line as in a scenario, such as `given aria: creature`, or a value to see it.
 A line that ends with `:` opens a block, and an empty line closes it."""
 
 
@@ -178,8 +179,12 @@ class Session:
         path = _path(file, "scenario ambush.rules")
         if path.exists():
             raise InputError(f"{path} exists. Choose another name.")
-        write_atomically(path, self.game.scenario(path.stem.replace("_", " ")))
-        click.echo(f"wrote {path}")
+        text = self.game.scenario(path.stem.replace("_", " "))
+        write_atomically(path, text)
+        problems = transcript.failures(self.game.rules, text)
+        if problems:
+            raise InputError(f"wrote {path}, but it needs mending: {problems[0]}")
+        click.echo(f"wrote {path}, which passes")
 
     def do_help(self, _: str) -> None:
         """: These commands. A `/` before one tells it from a name or an answer."""
