@@ -111,7 +111,7 @@ def _as_json(found: Distribution) -> dict[str, Any]:
 
 
 def trials(file: str, pack: str | None = None, keyword: str = "") -> list[Trial]:
-    """Each row of each scenario or probe in a file. Paths are made absolute, for other processes."""
+    """Each row of each scenario or probe in a file, with paths that other processes can use."""
     if not Path(file).is_file():
         raise InputError(f"{file} is not a file. Name a .rules file that holds a fight.")
     file = str(Path(file).resolve())
