@@ -4,7 +4,7 @@ RULEWRIGHT := $(BIN)/rulewright
 PACKS := $(sort $(patsubst packs/%/pack.toml,%,$(wildcard packs/*/pack.toml)))
 EXAMPLES := $(sort $(dir $(wildcard examples/*/pack.toml examples/*/*/pack.toml)))
 
-.PHONY: install conformance scenarios test lint check-packs unit ties
+.PHONY: install conformance scenarios gate test lint check-packs unit ties
 .NOTPARALLEL:
 
 install: .venv/installed
@@ -16,10 +16,15 @@ install: .venv/installed
 	touch $@
 
 # Every bundled pack's scenarios, then the requirement gate.
-conformance: scenarios
+conformance: scenarios gate
 
 scenarios: install
 	$(RULEWRIGHT) test $(PACKS)
+
+gate: install
+	@status=0; for pack in $(PACKS); do \
+		$(RULEWRIGHT) requirements --gate $$pack || status=1; \
+	done; exit $$status
 
 # Every check.
 test: lint check-packs unit ties conformance

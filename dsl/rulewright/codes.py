@@ -196,4 +196,77 @@ CODES: dict[str, Code] = {
         'scenario "a coin":\n    expect chance of roll d2 == 1 is even',
         'scenario "a coin":\n    expect chance of roll d2 == 1 is 1/2',
     ),
+    "unknown-id": Code(
+        "The ledger has no such requirement",
+        "Every id after `cites`, `covers` or `requirement` is a row of a `.tsv` file in the "
+        "`ledger` folder of the pack or of a base. `rulewright ledger` imports a list.",
+        "amend rule half_on_save:\n    cites fix.half-on-saves",
+        "amend rule half_on_save:\n    cites fix.half-on-save",
+    ),
+    "bad-ledger": Code(
+        "A row of the ledger cannot be used",
+        "Each row has an id of its own, with no space, comma, colon, quote or `#` in it. Tabs "
+        "separate the columns.",
+    ),
+    "invalid-entry": Code(
+        "An entry breaks the pack's own rules",
+        "`check` makes a copy of each entry and raises `validation` for it. Rules that listen "
+        "report problems with `object that`. Change the entry until none objects.",
+        'kind pet:\n    legs: number\n    on validation of self when legs < 0: object that "no"\n'
+        "pet cat, legs -4",
+        'kind pet:\n    legs: number\n    on validation of self when legs < 0: object that "no"\n'
+        "pet cat, legs 4",
+    ),
+    "never-used": Code(
+        "Declared, but never used",
+        "No rule, entry or scenario uses this field, option or table. Use it or "
+        'remove it. If it is there for other packs, write `waive never-used "why"` in it.',
+        "extend kind creature:\n    luck: number",
+        "extend kind creature:\n    luck: number\nrule lucky:\n    on attack: +attacker.luck",
+    ),
+    "never-applied": Code(
+        "A condition that nothing applies",
+        "Its kind says `must be applied`, and no rule gives it to anyone. Testing for it, removing "
+        "it and applying it in a scenario do not count. If only the GM hands it out, write "
+        '`waive never-applied "why"` in it.',
+        "condition dazed",
+        "condition dazed\naction daze (target: creature): target becomes dazed",
+    ),
+    "never-raised": Code(
+        "An event that nobody raises",
+        "Nothing raises this event or one based on it, so rules for it never run.",
+        "event alarm",
+        "event alarm\naction shout: raise alarm",
+    ),
+    "never-fires": Code(
+        "A rule that can never run",
+        "Its event is never raised, or its condition contradicts itself.",
+        "rule odd:\n    on attack when ranged and not ranged: +1",
+        "rule odd:\n    on attack when not ranged: +1",
+    ),
+    "circular-value": Code(
+        "Formulas depend on each other",
+        "Reading any of these fields would go round without end, unless one was set first. Base "
+        "one of them on something else.",
+        "extend kind creature:\n    wit: number = grit\n    grit: number = wit",
+        "extend kind creature:\n    wit: number = 1\n    grit: number = wit\n"
+        "rule gritty:\n    on attack: +attacker.grit",
+    ),
+    "no-expect": Code(
+        "A scenario that expects nothing",
+        "A snapshot shows that a trace changed, but not that it was ever right. Add an `expect` "
+        "with a value worked out from the source.",
+        'scenario "an orc":\n    given orc: creature with hp 5',
+        'scenario "an orc":\n    given orc: creature with hp 5\n    expect orc.hp == 5',
+    ),
+    "covers-too-many": Code(
+        "A scenario covers more than five requirements",
+        "A scenario covers the few rows that it really decides. Split it up.",
+    ),
+    "bad-waiver": Code(
+        "A waiver names no warning",
+        "`waive` takes the code of a warning, as `check` prints it. Errors cannot be waived.",
+        'kind toy:\n    waive never-usd "Other packs use it."',
+        'kind toy:\n    waive never-used "Other packs use it."',
+    ),
 }

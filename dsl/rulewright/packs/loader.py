@@ -61,12 +61,12 @@ def load(
     use in place of what is on disk; its files need not exist.
     """
     pack = pack if isinstance(pack, Pack) else find_pack(pack)
-    packs = _with_bases(pack, [], [])
+    packs = with_bases(pack)
     texts = dict(unsaved or {})
     layers = [Layer(STDLIB, STDLIB, 0, frozenset([STDLIB]))]
     placed: list[tuple[Path, Layer]] = []
     for each in packs:
-        bases = (base.name for base in _with_bases(each, [], []))
+        bases = (base.name for base in with_bases(each))
         layers.append(
             layer := Layer(each.name, each.name, len(layers), frozenset([STDLIB, *bases]))
         )
@@ -97,6 +97,11 @@ def load(
     order = {file.path: i for i, file in enumerate(files)}
     diagnostics = sorted(problems + found, key=lambda d: (order.get(d.place.file, 0), d.place))
     return Loaded(pack, tuple(packs), program, tuple(diagnostics))
+
+
+def with_bases(pack: Pack) -> list[Pack]:
+    """Bases first, ending with `pack`."""
+    return _with_bases(pack, [], [])
 
 
 def _with_bases(pack: Pack, done: list[Pack], above: list[Pack]) -> list[Pack]:

@@ -100,7 +100,7 @@ class Prover:
         }
 
     def _candidates(self, id_: str) -> list[Mutant]:
-        """The remembered one, then changes of value, which say more than dropping a line does."""
+        """The remembered one, then changes of value, which say the most about a rule."""
         hinted = self.hints.get(id_, ("", ""))[0]
         mutants = (m for d in self.claims.inside(id_) for m in self.lab.mutants(d))
         return sorted(mutants, key=lambda m: (m.key != hinted, m.edit.operator in ("drop", "stage")))

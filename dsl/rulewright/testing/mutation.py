@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from rulewright.compiler.fingerprint import digest
 from rulewright.compiler.program import Clause, Declaration, Node
+from rulewright.diagnostics import InputError
 from rulewright.packs.loader import Loaded
 from rulewright.runtime.engine import Engine
 from rulewright.testing import runner
@@ -94,13 +95,16 @@ class Lab:
 
     def own(self, only: Sequence[str] = ()) -> list[Declaration]:
         """The pack's rules, or those with one of these words in their file's path or their name."""
-        return [
+        found = [
             d
             for d in self.program.declarations
             if d.layer == self.pack
             and d.kind not in ("scenario", "probe", "requirement", "supersede")
             and (not only or any(self._is_named(d, word) for word in only))
         ]
+        if only and not found:
+            raise InputError(f"no rule file or name in {self.pack} matches `{' '.join(only)}`.")
+        return found
 
     def _is_named(self, declaration: Declaration, word: str) -> bool:
         if word.endswith(".rules") or "/" in word:

@@ -8,14 +8,21 @@ import click
 
 from rulewright.cli import output
 from rulewright.packs.loader import load
+from rulewright.testing.checks import check
 
 
 @click.command("check")
 @click.argument("pack", default=".")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
-@output.format_option()
+@output.format_option("github")
 def command(pack: str, strict: bool, format_: str) -> None:
     """Compile and cross-check a pack."""
-    loaded = load(pack)
-    output.report_diagnostics(loaded.diagnostics, format_)
-    sys.exit(1 if loaded.errors or (strict and loaded.diagnostics) else 0)
+    found = check(load(pack))
+    if format_ == "github":
+        from rulewright.testing.ci import annotation
+
+        for each in found:
+            message = f"{each.message} {each.help}".strip()
+            click.echo(annotation(each.place, each.code, message, each.severity))
+    output.report_diagnostics(found, format_)
+    sys.exit(1 if any(strict or each.severity == "error" for each in found) else 0)

@@ -11,7 +11,6 @@ from typing import Any
 import click
 
 from rulewright.cli import output
-from rulewright.diagnostics import InputError
 from rulewright.files import short_path
 from rulewright.packs.loader import load
 from rulewright.testing.mutation import Lab
@@ -31,9 +30,7 @@ def command(
 ) -> None:
     """Change the rules in small ways, and list the changes that no `expect` notices."""
     lab = Lab(load(pack))
-    if not (declarations := lab.own(only)) and only:
-        raise InputError(f"no rule file or declaration of {lab.pack} matches `{' '.join(only)}`.")
-    mutants = [mutant for declaration in declarations for mutant in lab.mutants(declaration)]
+    mutants = [mutant for declaration in lab.own(only) for mutant in lab.mutants(declaration)]
     if sample and sample < len(mutants):
         picked = sorted(random.Random(seed).sample(range(len(mutants)), sample))
         mutants = [mutants[i] for i in picked]
