@@ -53,8 +53,8 @@ CODES: dict[str, Code] = {
         "A name is already taken",
         "Each name is declared once across a pack and all that it extends. To change something "
         "that exists, begin with `amend`, `extend` or `replace`.",
-        "weapon longsword, damage 1d10 slashing",
-        "amend weapon longsword, damage 1d10 slashing",
+        "weapon greatsword, damage 1d12 slashing",
+        "amend weapon greatsword, damage 1d12 slashing",
     ),
     "unknown-name": Code(
         "A word means nothing here",
@@ -189,6 +189,11 @@ CODES: dict[str, Code] = {
         "faces in the order that they are rolled.",
         'scenario "two dice":\n    dice 2d6: 3, 4\n    expect roll 2d6 == 7',
         'scenario "two dice":\n    dice d6: 3, 4\n    expect roll 2d6 == 7',
+    ),
+    "bad-pack": Code(
+        "The file's pack cannot be read",
+        "An editor shows this when a file is in no pack, or when its `pack.toml` or a pack that it "
+        "extends cannot be used. Until that is mended, only the file's syntax is checked.",
     ),
     "bad-odds": Code(
         "A chance or mean cannot be read",

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from rulewright.cli import commands, output
+from rulewright.cli import commands, completion, output
 from rulewright.diagnostics import CompileError, InputError
 
 
@@ -24,7 +24,7 @@ class Commands(click.Group):
                 command: click.Command = importlib.import_module(
                     f"{commands.__name__}.{module.name}"
                 ).command
-                return command
+                return completion.offer_packs(command)
         return None
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -43,10 +43,13 @@ class _Declarer:
         def of(*sorts: str) -> list[Header]:
             return sorted((h for h in headers if h.sort in sorts), key=lambda h: bool(h.verb))
 
-        self.each(of("scale", "kind", "event", "rule", "option"), self.name)
+        named = of("scale", "kind", "event", "rule", "option")
+        self.each((h for h in named if not h.verb), self.name)
+        self.each((h for h in named if h.verb and h.sort != "rule"), self.name)
         self.each((h for h in of("kind", "event") if h.key and not h.verb), self.inherit)
         entries = [h for h in headers if h.sort not in SORTS]
         self.entries(entries)
+        self.each((h for h in named if h.verb and h.sort == "rule"), self.name)
         holders = [h for h in of("kind") + entries if h.key]
         self.each(holders, self.find_actions)
         actions = of("action") + [action for h in holders for action in h.actions]
@@ -103,13 +106,14 @@ class _Declarer:
         if key not in self.declared or self.declared[key].layer.name not in sees:
             visible = {k: h for k, h in self.declared.items() if h.layer.name in sees}
             same_name = [k for k, h in visible.items() if h.name == header.name != ""]
-            raise header.mistake(
-                "missing-target",
-                f"There is no `{key}` to {header.verb}.",
+            hint = (
                 f"Did you mean `{same_name[0]}`?"
                 if same_name
-                else did_you_mean(key, visible, f"Check its name, or drop `{header.verb}`."),
+                else did_you_mean(key, visible, f"Check its name, or drop `{header.verb}`.")
             )
+            near = [(f"`{k}` is here", h.place) for k, h in visible.items() if f"`{k}`" in hint]
+            message = f"There is no `{key}` to {header.verb}."
+            raise Mistake("missing-target", message, header.place, hint, *near[:1])
         return key
 
     def add(self, header: Header, sort: str, name: str = "") -> None:

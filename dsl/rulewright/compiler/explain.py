@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from rulewright import limits
-from rulewright.compiler import atoms, describing, forms, operators, phrases
+from rulewright.compiler import atoms, describing, forms, operators, phrases, slips
 from rulewright.compiler.scope import Reading, Scope
 from rulewright.compiler.symbols import ACTION, ANY, LIST, Slot, a_type, element, type_name
 from rulewright.diagnostics import Mistake, did_you_mean
@@ -21,6 +21,7 @@ _KEYWORDS = """yes no nothing game self and or not is has in if else to as for w
     min ask let repeat times return stop cancel refuse requires try note observe change on at when
     given dice answer expect refusal happened never rows cites covers"""
 KEYWORDS = frozenset(_KEYWORDS.split())
+_MOST_LISTED = 20
 _FORMS = {
     "any": "any x in LIST where CONDITION",
     "each": "each x in LIST where CONDITION sorted by KEY",
@@ -43,7 +44,11 @@ def expression(reader: Reader, terms: Terms, wanted: str, near: Terms) -> Mistak
             ("dice", "number"): "Write `roll` before it to get a number.",
             ("number", "truth"): "Compare it, as in `> 0`.",
         }
-        hint = "Test it with `exists`, or compare it." if wanted == "truth" else "Check the types."
+        hint = f"Put {a_type(wanted)} in its place."
+        if wanted == "truth":
+            hint = "Test it with `exists`, or compare it."
+        elif scale := reader.symbols.scales.get(wanted):
+            hint = f"Choose from: {_some(scale.members)}."
         return scope.mistake("wrong-type", message, terms, hints.get((found[0].type, wanted), hint))
     if wanted.startswith(LIST) and len(pieces := split(terms, ",")) > 1:
         for piece in pieces:
@@ -88,8 +93,13 @@ def field_lines(reader: Reader, terms: Terms, owner: str) -> Mistake:
         "unknown-field",
         f"`{spell(piece)}` is not a line that describes {a_type(reader.symbols.kind_of(owner))}.",
         piece,
-        did_you_mean(first.text, names, f"Its fields are: {', '.join(names)}."),
+        did_you_mean(first.text, names, f"Its fields are: {_some(names)}."),
     )
+
+
+def _some(names: list[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    return ", ".join(distinct[:_MOST_LISTED]) + (" and more" if distinct[_MOST_LISTED:] else "")
 
 
 def overloaded(reader: Reader, terms: Terms, readings: list[Reading]) -> Mistake:
@@ -103,6 +113,7 @@ def _causes(reader: Reader, terms: Terms) -> Iterator[Mistake]:
     if len(terms) > limits.EXPRESSION_TERMS:
         message = f"An expression has at most {limits.EXPRESSION_TERMS} words."
         yield reader.scope.mistake("limit", message, terms, "Split it with `let`.")
+    yield from slips.in_expression(reader, terms)
     if len(terms) == 1:
         yield from _in_term(reader, terms[0])
     yield from _in_form(reader, terms)
@@ -134,7 +145,9 @@ def _in_operands(reader: Reader, terms: Terms, signs: tuple[str, ...]) -> Iterat
         first, second = (a_type(reader.symbols.kind_of(r[0].type)) for r in (a, b))
         hint = "Write `roll` before dice to get a number." if "dice" in (first, second) else ""
         message = f"`{sign.text}` does not work between {first} and {second}."
-        yield reader.scope.mistake("wrong-type", message, terms, hint or "Check both sides.")
+        yield reader.scope.mistake(
+            "wrong-type", message, terms, hint or "Compare or combine like with like."
+        )
 
 
 def _in_term(reader: Reader, term: Term) -> Iterator[Mistake]:
@@ -173,6 +186,9 @@ def _in_term(reader: Reader, term: Term) -> Iterator[Mistake]:
     elif term.kind == "word":
         yield from _unknown_words(reader, (term,))
         yield from _near_phrases(reader, (term,))
+        if table := reader.symbols.signatures.get(f"table {term.text}"):
+            message = f"`{term.text}` is a table, and needs a key."
+            yield scope.mistake("missing", message, term, f"It is `{table.wording}`.")
         owners_ = sorted(
             {type_name(f.owner) for f in reader.symbols.slots.values() if f.name == term.text}
         )
@@ -257,15 +273,22 @@ def vocabulary(scope: Scope) -> set[str]:
     return words
 
 
+def undeclared(scope: Scope, term: Term, known: set[str], advice: str = "") -> Mistake:
+    word = term.text.lower()
+    if scope.scenario and not advice:
+        advice = f"Check its spelling, or bring it into play with `given {term.text}: KIND`."
+    hint = slips.FOREIGN.get(word) or did_you_mean(
+        word, {word} & known or known, advice or "Check its spelling, or declare it."
+    )
+    return scope.mistake("unknown-name", f"`{term.text}` is not declared.", term, hint)
+
+
 def _unknown_words(reader: Reader, terms: Terms) -> Iterator[Mistake]:
     known = vocabulary(reader.scope)
     known.update(a.text for a, b in pairwise(terms) if b.word == "in")
     for term in terms:
         if term.kind == "word" and term.text not in known:
-            hint = did_you_mean(term.text, known, "Check its spelling, or declare it.")
-            yield reader.scope.mistake(
-                "unknown-name", f"`{term.text}` is not declared.", term, hint
-            )
+            yield undeclared(reader.scope, term, known)
     binds = any(term.word in ("where", "for", "last", "ongoing", "sorted") for term in terms)
     for term in terms if len(terms) > 1 and not binds else ():
         if term.kind in ("field", "index", "text") and not reader.readings((term,)):

@@ -172,9 +172,10 @@ class _Change:
         listed = "; ".join(f"`{label}`" for label in dict.fromkeys(labels)) or "none"
         return Mistake(
             "missing-target",
-            f"`{self.declaration.key}` has no {clause.role} clause `{clause.label}` to amend.",
+            f"`{self.declaration.key}` has no `{clause.role}` line `{clause.label}` to amend.",
             clause.place,
             did_you_mean(clause.label, labels, f"It has: {listed}.") + " To add one, use `extend`.",
+            *[("the original is here", c.place) for c in clauses if c.role == clause.role][:1],
         )
 
     def when(self, clauses: Sequence[Clause], overrides: tuple[Declaration, ...]) -> list[Clause]:

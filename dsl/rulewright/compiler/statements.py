@@ -89,7 +89,8 @@ def statement(scope: Scope, group: list[Line]) -> tuple[Node, Scope]:
 def body(scope: Scope, line: Line) -> Node:
     if not line.block:
         message = f"`{line.head}` needs something to do."
-        raise scope.mistake("missing", message, line.terms, "Add `:` and what should happen.")
+        hint = "Indent what should happen below it." if line.colon else "Add `:` and what happens."
+        raise scope.mistake("missing", message, line.terms, hint)
     return block(scope, line.block)
 
 
@@ -150,6 +151,9 @@ def _assignment(scope: Scope, line: Line) -> Node:
     reader, terms = alone(scope, line), line.terms
     targets = [r for r in reader.readings(terms[:1]) if _is_assignable(r.node)]
     if not targets:
+        if terms[0].kind == "word" and terms[0].text not in (known := explain.vocabulary(scope)):
+            advice = f"To name a new value, write `let {terms[0].text} = ...`."
+            raise explain.undeclared(scope, terms[0], known, advice)
         reader.infer(terms[:1], terms)
         hint = "Only a field, or a name made with `let`, can be changed."
         raise scope.mistake("read-only", f"`{spell(terms[:1])}` cannot be changed.", terms[0], hint)

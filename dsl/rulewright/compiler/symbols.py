@@ -226,4 +226,4 @@ def a_type(type_: str) -> str:
     """A type with its article, for messages."""
     name = type_name(type_)
     special = {"truth": "a yes or no", "nothing": name, "text": name, "dice": name, ANY: "a value"}
-    return special.get(name, f"an {name}" if name[:1] in "aeiou" else f"a {name}")
+    return special.get(name or ANY, f"an {name}" if name[:1] in "aeiou" else f"a {name}")

@@ -14,7 +14,8 @@ def row(scope: Scope, table: Signature, line: Line) -> tuple[str, Node]:
     """`5: x`, `1 to 4: x`, `17 or more: x`, `a or b: x`, `small, any: x` or `else: x`."""
     keys = split(line.terms, ",")
     if len(line.block) != 1 or (line.head != "else" and len(keys) != len(table.slots)):
-        hint = f"Give {len(table.slots)} key(s), a colon and the value, as in `1 to 4: 2`."
+        hint = f"Write `{', '.join(slot.name.upper() for slot in table.slots)}: VALUE`. "
+        hint += "One key may be a range, `1 to 4`, or a choice, `1 or 2`."
         raise scope.mistake("bad-row", "This row cannot be read.", line.terms, hint)
     reader, test = Reader(scope), YES
     if line.head != "else":

@@ -24,6 +24,8 @@ def read_type(
     known = [s.name for s in symbols.shapes.values() if s.sort != "entry"]
     known += [*PLAIN_TYPES, *(scale.name for scale in symbols.scales.values())]
     hint = "A type is `number`, `truth`, `text`, `dice`, `list of` a type, a kind or a scale."
+    if terms and terms[0].kind in ("number", "dice", "text"):
+        hint = f"A colon declares a new field. To set one, leave the colon out: `FIELD {name}`."
     raise Mistake(
         "unknown-type",
         f"`{name}` is not a type." if name else "A type is missing here.",

@@ -15,6 +15,7 @@ from rulewright.compiler.bodies import STDLIB
 from rulewright.compiler.build import SourceFile, build
 from rulewright.compiler.fingerprint import digest
 from rulewright.compiler.program import Program
+from rulewright.compiler.slips import without_echoes
 from rulewright.compiler.symbols import Layer
 from rulewright.diagnostics import CompileError, Diagnostic, InputError, Place, did_you_mean
 from rulewright.files import read_text
@@ -93,6 +94,7 @@ def load(
     finally:
         if collecting:
             gc.enable()
+    found = without_echoes(found, problems, program.sources)
     problems += check_ids(program, packs)
     order = {file.path: i for i, file in enumerate(files)}
     diagnostics = sorted(problems + found, key=lambda d: (order.get(d.place.file, 0), d.place))
@@ -102,6 +104,13 @@ def load(
 def with_bases(pack: Pack) -> list[Pack]:
     """Bases first, ending with `pack`."""
     return _with_bases(pack, [], [])
+
+
+def syntax_errors(texts: Mapping[Path, str]) -> list[Diagnostic]:
+    """Parse files of no particular pack, through the cache."""
+    layer, problems = Layer(LOOSE, LOOSE, 0, frozenset()), list[Diagnostic]()
+    _read([(path, layer) for path in texts], texts, Cache("syntax"), problems)
+    return sorted(problems, key=lambda problem: problem.place)
 
 
 def _with_bases(pack: Pack, done: list[Pack], above: list[Pack]) -> list[Pack]:

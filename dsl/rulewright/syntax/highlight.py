@@ -8,10 +8,6 @@ from pygments import token
 from pygments.lexer import RegexLexer, bygroups, include, words
 
 VERBS = ("extend", "amend", "replace", "remove")
-DECLARATIONS = (
-    *("use", "scale", "table", "kind", "event", "rule", "action", "phrase", "trigger", "option"),
-    *("scenario", "probe", "requirement", "supersede"),
-)
 STATEMENTS = (
     *("on", "let", "repeat", "return", "stop", "cancel", "refuse", "requires", "try", "note"),
     *("observe", "change", "before", "after", "waive", "stages", "stage", "quiet", "action"),

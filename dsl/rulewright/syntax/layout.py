@@ -69,6 +69,15 @@ def split_comment(line: str) -> tuple[str, str]:
     return code, ""
 
 
+def continues(code: str) -> bool:
+    """Whether a row carries on the one before, whatever that ends with."""
+    return bool(_CONTINUES.match(code))
+
+
+def brackets_opened(code: str) -> int:
+    return sum((sign in "([") - (sign in ")]") for sign in _BRACKET.findall(code))
+
+
 def chunks(text: str, file: str, problems: list[Diagnostic]) -> Iterator[Chunk]:
     """Each well-formed top-level declaration. The others are reported and skipped."""
     groups: list[list[Row]] = []
@@ -104,7 +113,7 @@ def _mark(rows: list[Row], file: str) -> Chunk:
     brackets: list[tuple[str, Place]] = []
     previous = None
     for row in rows:
-        wraps = previous and (brackets or previous.code[-1] == "," or _CONTINUES.match(row.code))
+        wraps = previous and (brackets or previous.code[-1] == "," or continues(row.code))
         if not wraps:
             chunk.text += (END if previous else "") + _shift(indents, row, previous, file)
         _track_brackets(row, brackets, file)

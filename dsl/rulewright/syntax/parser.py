@@ -33,10 +33,14 @@ def parse(text: str, file: str) -> tuple[list[Line], list[Diagnostic]]:
     problems: list[Diagnostic] = []
     for chunk in layout.chunks(text, file, problems):
         try:
-            lines.append(_Builder(chunk, file).build())
+            lines.append(parse_chunk(chunk, file))
         except Mistake as mistake:
             problems.append(mistake.diagnostic)
     return lines, problems
+
+
+def parse_chunk(chunk: layout.Chunk, file: str) -> Line:
+    return _Builder(chunk, file).build()
 
 
 class _Builder:

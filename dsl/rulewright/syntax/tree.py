@@ -82,7 +82,7 @@ def spell(terms: Sequence[Term]) -> str:
         out += _spell_term(term)
         touches = i + 1 < len(terms) and terms[i + 1].span[:2] == term.span[2:]
         tight = term.word in ("+", "-") and touches and (i == 0 or out[-2] == " ")
-        if tight and i and terms[i - 1].span[2:] == term.span[:2]:
+        if tight and i and terms[i - 1].kind != "symbol" and terms[i - 1].span[2:] == term.span[:2]:
             tight = False
     return out
 
