@@ -158,7 +158,11 @@ class Fight:
 @click.option("--seed", default=0, help="The first fight's seed. Each later one adds 1.")
 @click.option("--scenarios", is_flag=True, help="Also replay each fight as a scenario (slow).")
 def main(pack: str, steps: int, seed: int, scenarios: bool) -> None:
-    rules, counts, faults = rw.load(pack), Counter[str](), Counter[str]()
+    try:
+        rules = rw.load(pack)
+    except (rw.InputError, rw.CompileError) as error:
+        raise click.ClickException(str(error)) from None
+    counts, faults = Counter[str](), Counter[str]()
     while counts["steps"] < steps:
         fight = Fight(rules, seed, counts)
         try:

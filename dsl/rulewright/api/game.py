@@ -278,5 +278,7 @@ class Game:
                 game._attempt(saved.waiting, [replay.Drawn(*entry) for entry in saved.drawn])
             except (CompileError, InputError, Refusal, RuleError) as error:
                 raise saves.SaveError(f"its waiting line fails ({error})") from None
+            if not game.question:
+                raise saves.SaveError("its waiting line asks nothing")
         game.physical_dice, game.defaults = saved.physical_dice, saved.defaults
         return game

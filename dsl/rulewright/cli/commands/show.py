@@ -98,4 +98,7 @@ def _examine(rules: Ruleset, found: list[Declaration], why: str | None) -> tuple
         first = error.diagnostics[0]
         raise InputError(f"{first.message} {first.help}") from None
     except (api.Refusal, api.RuleError) as error:
-        raise InputError(f"`{name}` cannot be worked out: {error}.") from None
+        if why:
+            raise InputError(f"`{why}` cannot be worked out: {error}.") from None
+        click.echo(f"`{name}` has no sheet: {error}.", err=True)
+        return None, None
