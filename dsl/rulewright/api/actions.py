@@ -117,7 +117,7 @@ def line(program: Program, form: Form, actor: str, arguments: Mapping[str, str])
     """The action in its own wording, then roles and field lines for the other arguments."""
     given = {"actor": actor, **arguments}
     usable = (p for p in form.wordings if all(s.name in given for s in p if isinstance(s, Slot)))
-    parts = max(usable, key=lambda p: (sum(isinstance(s, Slot) for s in p), -len(p)), default=None)
+    parts = max(usable, key=lambda p: sum(isinstance(s, Slot) for s in p), default=None)
     if parts is None:
         missing = " and ".join(field.name for field in form.required if field.name not in given)
         raise InputError(f"`{form.shape.name}` needs its {missing}.")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from rulewright.compiler.program import Clause
 from rulewright.compiler.summary import LITERALS
-from rulewright.compiler.symbols import Field
+from rulewright.compiler.symbols import GAME, Field
 from rulewright.runtime.rules import Rules
 from rulewright.runtime.values import SKIP, UNSET, Function, Thing, attribute
 
@@ -28,7 +28,8 @@ def build(engine: Engine, key: str) -> type[Thing]:
     if getattr(kind, attribute(NAME)) is not UNSET:
         setattr(kind, attribute(NAME), shape.name)
     formulas: dict[str, list[Clause]] = {}
-    for clause in engine.clauses(key):
+    options = [k for k in engine.program.definitions if k[:7] == "option "] if key == GAME else []
+    for clause in (c for each in (key, *options) for c in engine.clauses(each)):
         if clause.role == "formula":
             formulas.setdefault(clause.label, []).append(clause)
     for slot, clauses in formulas.items():

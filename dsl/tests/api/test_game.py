@@ -56,7 +56,9 @@ def test_legal_actions_follow_gear_requirements_and_costs(game):
 
 def test_questions_wait_for_their_answers(game):
     result = game.act("lunge", "ann", target="bo", blade="sabre")
-    assert result.question == rw.Question("bo", "Parry?", "truth", ("yes", "no"), "no", "lunge", False)
+    assert result.question == rw.Question(
+        "bo", "Parry?", "truth", ("yes", "no"), "no", "lunge", False
+    )
     with pytest.raises(rw.InputError, match="is waiting"):
         game.do("bo.hp = 1")
     with pytest.raises(rw.InputError, match="one of: yes, no"):
@@ -96,7 +98,10 @@ def test_undo_restores_everything_and_the_dice_fall_the_same(game):
 def test_the_public_view_hides_a_secret_roll_and_what_it_decided(game):
     result = game.do("ann uses vanish")
     assert "1d20" in str(result) and "brave" in str(result)
-    assert [step.text for step in result.public().steps[1:]] == ["vanish by ann", "something secret"]
+    assert [step.text for step in result.public().steps[1:]] == [
+        "vanish by ann",
+        "something secret",
+    ]
 
 
 def test_a_roll_made_secret_by_a_rule_is_hidden_from_its_start(game):
@@ -123,7 +128,9 @@ def test_a_game_becomes_a_scenario_that_passes_and_can_fail(game):
             game.answer(answer)
     text = rw.Game.restore(game.rules, game.save()).scenario("a duel")
     assert transcript.failures(game.rules, text) == []
-    assert "expect bo.hp == 26" in transcript.failures(game.rules, text.replace("d6: 4", "d6: 3"))[0]
+    assert (
+        "expect bo.hp == 26" in transcript.failures(game.rules, text.replace("d6: 4", "d6: 3"))[0]
+    )
 
 
 def test_games_in_threads_do_not_interfere(duel):

@@ -38,9 +38,9 @@ CASES = {
     "remove a head": ("amend rule tick when house:\n remove on ping", [PING, "raise pong"], [1, 7], [7]),
     "amend field": ("amend charm lucky when house:\n power 2", ["log (new lucky).power"], [1], [2]),
     "amend formula": ("amend charm lucky when house:\n glow = 5", ["log (new lucky).glow"], [1], [5]),
-    "amend entry": ("amend charm lucky when house:\n on ping by bearer: log 20", [WEAR, PING], [1, 10], [1, 20]),
-    "replace entry": ("replace charm lucky when house:\n power 3", [WEAR, PING, "log ann.lucky.power"], [1, 10, 1], [1, 3]),
-    "remove entry": ("remove charm lucky when house", [WEAR], [], None),
+    "amend entry": ("amend charm lucky when house:\n on ping by bearer: log 20", [WEAR, PING], [10, 1], [20, 1]),
+    "replace entry": ("replace charm lucky when house:\n power 3", [WEAR, PING, "log ann.lucky.power"], [10, 1, 1], [1, 3]),
+    "remove entry": ("remove charm lucky when house", [WEAR, PING], [10, 1], [1]),
     "replace action": ("replace action wave when house:\n log 2", ["ann waves"], [1], [2]),
     "amend body": ("amend action wave when house:\n log 2", ["ann waves"], [1], [2]),
     "remove requires": ('amend action wave when house:\n remove requires "only once"', ["ann waves"] * 2, None, [1, 1]),
@@ -76,3 +76,8 @@ def test_an_option_switched_by_a_table_and_the_trace_of_an_override(make_pack):
     game = rw.Game(rw.load(make_pack(overlay, extends="../base")))
     assert "[mine: tick, overrides base]" in str(game.do("raise ping"))
     assert game.read("game.log") == [2]
+
+
+def test_an_option_starts_at_its_default(make_pack):
+    rules = rw.load(make_pack("option pace: number = 3\noption dash: number = pace * 2\n"))
+    assert rw.Game(rules).read("[pace, dash]") == [3, 6]

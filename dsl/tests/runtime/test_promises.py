@@ -70,7 +70,7 @@ def test_copies_run_in_the_order_attached_even_after_a_save(start):
 
 
 @pytest.mark.parametrize(
-    ("ending", "error"), [('refuse "no"', rw.Refusal), ("log \"{1 / actor.n}\"", rw.RuleError)]
+    ("ending", "error"), [('refuse "no"', rw.Refusal), ('log "{1 / actor.n}"', rw.RuleError)]
 )
 def test_a_refusal_or_an_error_changes_nothing(start, ending, error):
     game = start(f"""
@@ -113,10 +113,11 @@ def test_a_cancelled_action_keeps_its_cost_and_try_undoes_only_its_block(start):
 def test_riders_hold_for_one_use_and_do_not_reach_what_others_set_off(start):
     game = start("""
         kind echo:
+            bearer: creature
             on ping at late when who is not bearer: raise ping by bearer
         action ring: raise ping by actor
         action flourish:
-            ring:
+            ring on actor:
                 on ping: log "rider {who}"
             ring
         """)
