@@ -41,13 +41,13 @@ def read_text(path: Path, most: int = limits.FILE_BYTES) -> str:
         raise InputError(f"{path} is not text. Save it as UTF-8.") from error
 
 
-def write_atomically(path: Path, text: str) -> None:
+def write_atomically(path: Path, text: str | bytes) -> None:
     """Replace `path` in one step, so that a crash or a full disk leaves the old content."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{secrets.token_hex(6)}.tmp")
     try:
-        with draft.open("x", encoding="utf-8", newline="\n") as stream:
-            stream.write(text)
+        with draft.open("xb") as stream:
+            stream.write(text.encode() if isinstance(text, str) else text)
         if path.is_file():
             draft.chmod(path.stat().st_mode)
         draft.replace(path)
