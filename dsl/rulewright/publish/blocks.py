@@ -1,0 +1,177 @@
+"""Stat blocks. What one shows follows from its kind, its field lines and the pack's phrases."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterable, Sequence
+
+from rulewright.analysis.english.prose import words
+from rulewright.compiler.program import Clause, Declaration
+from rulewright.compiler.symbols import EVENT, THING, Field, type_name
+from rulewright.publish import markup
+from rulewright.publish.book import Book
+from rulewright.publish.examples import trace_text
+from rulewright.publish.markup import Page, badge, fence, fold, join, paragraph, text
+from rulewright.publish.topics import VOCABULARY, file_name
+
+_MOST_LINKS = 12
+
+
+def is_change(declaration: Declaration) -> bool:
+    """An `amend` that only adds a citation changes nothing at the table."""
+    ordering = declaration.before or declaration.after
+    return declaration.verb != "amend" or bool(declaration.clauses or ordering)
+
+
+def source_of(book: Book, declaration: Declaration) -> str:
+    where = f"# {declaration.pack}: {file_name(book.loaded, declaration)}, line {declaration.line}"
+    return f"{' '.join(where.split())}\n{textwrap.dedent(book.program.source_of(declaration))}"
+
+
+def mechanics(book: Book, page: Page, key: str, clauses: Sequence[Clause]) -> str:
+    """Clauses as a stat line, a table and a plain-English reading."""
+    english = book.english
+    stats = [
+        f"<span>**{book.prose(page, label, key)}** {book.prose(page, value, key)}</span>"
+        for label, value in english.stats(clauses)
+    ]
+    rows = [(text(keys), book.prose(page, value)) for keys, value in english.rows(clauses)]
+    slots = book.program.symbols.signatures[key].slots if rows else ()
+    header = [text(", ".join(words(slot.name) for slot in slots).capitalize()), "Result"]
+    return join(
+        paragraph(" ".join(stats), "rw-stats"),
+        markup.table(header, rows),
+        book.reading(page, english.sentences(clauses), key),
+    )
+
+
+class Block:
+    """One declaration's block, on one page."""
+
+    def __init__(self, book: Book, page: Page, declaration: Declaration) -> None:
+        self.book = book
+        self.page = page
+        self.declaration = declaration
+        self.key = declaration.key
+        self.symbols = book.program.symbols
+        self.definition = book.program.definitions[self.key]
+        self.shape = self.symbols.shapes.get(self.key)
+        self.is_term = declaration.kind in VOCABULARY
+        self.parts = (
+            [declaration]
+            if declaration.verb
+            else [d for d in self.definition.declarations if d not in book.addresses or not d.verb]
+        )
+        """The declarations that this block speaks for."""
+
+    def render(self, level: int, title: str = "") -> str:
+        book, declaration = self.book, self.declaration
+        anchor = book.addresses[declaration].partition("#")[2]
+        doc = declaration.doc if declaration.verb else self.definition.doc
+        clauses = [c for c in self.definition.clauses if c.declaration in self.parts]
+        shown = [c for c in clauses if c.role != "formula" or not self.declares(c.label)]
+        sources = "\n\n".join(source_of(book, part) for part in self.parts)
+        return join(
+            markup.heading(level, title or book.title(self.key), anchor, "rw-block"),
+            paragraph(" ".join(self.tags()), "rw-tags"),
+            paragraph(book.description(self.page, doc, self.key), "rw-description"),
+            self.structure(),
+            self.fields(clauses),
+            mechanics(book, self.page, self.key, shown),
+            paragraph("<br>".join(self.links()), "rw-links"),
+            self.example(),
+            fold("rw-source", "Source", fence("rules", sources)),
+        )
+
+    def tags(self) -> Iterable[str]:
+        kind, book = self.declaration.kind, self.book
+        yield badge(words(kind).capitalize(), "kind")
+        if not self.is_term:
+            yield badge(book.references.mark(self.key))
+        home = self.definition.original.pack
+        if any(d.verb and d.pack != home and is_change(d) for d in self.parts) and not self.is_term:
+            yield badge("Changed", "changed")
+        signature, shape = self.symbols.signatures.get(self.key), self.shape
+        if self.declaration.verb:
+            yield f"adds to {book.link(self.page, self.key)}"
+        elif shape and shape.granted_by:
+            yield f"granted by {book.link(self.page, shape.granted_by)}"
+        elif shape and shape.parent not in ("", THING, EVENT, f"kind {kind}", f"event {kind}"):
+            yield f"based on {book.link(self.page, shape.parent)}"
+        elif signature and signature.context:
+            during = "during" if self.symbols.is_a(signature.context, EVENT) else "in"
+            yield f"{during} {book.link(self.page, signature.context)}"
+
+    def structure(self) -> str:
+        """A scale's members, or an event's stages."""
+        if scale := self.symbols.scales.get(self.key):
+            written = set(self.book.program.source_of(self.declaration).replace(",", " ").split())
+            own = [m for m in scale.members if m in written or not self.declaration.verb]
+            label = "Lowest to highest" if scale.ordered else "One of"
+            members = ", ".join(text(words(member)) for member in own)
+            return paragraph(members and f"**{label}** {members}", "rw-stats")
+        if self.declaration.kind == "event" and not self.declaration.verb:
+            stages = " → ".join(text(words(stage)) for stage in self.symbols.stages(self.key))
+            return paragraph(f"**Stages** {stages}", "rw-stats")
+        return ""
+
+    def declares(self, slot: str) -> bool:
+        return any(field.slot == slot for field in self.own_fields())
+
+    def own_fields(self) -> list[Field]:
+        if not (self.shape and self.is_term):
+            return []
+        d = self.declaration
+        return [
+            field
+            for fields in self.shape.fields.values()
+            for field in fields
+            if field.place.file == d.file and d.line <= field.place.line <= d.last_line
+        ]
+
+    def fields(self, clauses: Sequence[Clause]) -> str:
+        book, page, rows = self.book, self.page, []
+        for field in self.own_fields():
+            name = markup.code(field.name + (f"[{field.key[0]}]" if field.key else ""))
+            roles = f" ({text(', '.join(field.roles))})" if field.roles else ""
+            formulas = (c for c in clauses if c.role == "formula" and c.label == field.slot)
+            notes = [book.description(page, field.doc)]
+            notes += [f"Unless set: {book.prose(page, v)}." for _, v in book.english.stats(formulas)]
+            notes += ["Rules can modify it."] if field.modified else []
+            type_ = book.link(page, field.type, words(type_name(field.type)))
+            rows.append((name + roles, type_, " ".join(notes)))
+        return markup.table(("Field", "Type", "Meaning"), rows)
+
+    def links(self) -> Iterable[str]:
+        book, references = self.book, self.book.references
+        if not self.declaration.verb:
+            for label, keys in (
+                ("Grants", references.granted.get(self.key, [])),
+                ("Applied by", references.applied_by.get(self.key, [])),
+                ("Changed by", references.changed_by.get(self.key, [])),
+                ("Used by", references.mentioned_by.get(self.key, [])),
+            ):
+                if keys:
+                    yield f"**{label}** {self.some([book.link(self.page, k) for k in keys])}"
+        if self.key in book.changes and not self.declaration.verb:
+            yield "**At this table** " + self.page.link("see what changed", book.changes[self.key])
+        if cited := [cited for part in self.parts for cited in part.cites]:
+            links = [book.requirement_links(self.page, [i]) for i in dict.fromkeys(cited)]
+            yield f"**Requirements** {self.some(links)}"
+
+    def some(self, links: list[str]) -> str:
+        """A long list shows its first few, and the rest on a click."""
+        shown, rest = ", ".join(links[:_MOST_LINKS]), links[_MOST_LINKS:]
+        if not rest:
+            return shown
+        more = f'<input type="checkbox"><span>and {len(rest):,} more</span>'
+        return f'{shown}, <label class="rw-more">{more}</label><span>{", ".join(rest)}</span>'
+
+    def example(self) -> str:
+        result = None if self.is_term else self.book.examples.best(self.definition)
+        if result is None:
+            return ""
+        scenario = result.outcome.scenario
+        whole = self.page.link("The whole scenario", self.book.addresses[scenario])
+        trace = fence("trace", trace_text(result.outcome.trace))
+        return fold("rw-example", f"Example: {text(scenario.name)}", trace, whole)
