@@ -136,7 +136,9 @@ class Block:
             roles = f" ({text(', '.join(field.roles))})" if field.roles else ""
             formulas = (c for c in clauses if c.role == "formula" and c.label == field.slot)
             notes = [book.description(page, field.doc)]
-            notes += [f"Unless set: {book.prose(page, v)}." for _, v in book.english.stats(formulas)]
+            notes += [
+                f"Unless set: {book.prose(page, v)}." for _, v in book.english.stats(formulas)
+            ]
             notes += ["Rules can modify it."] if field.modified else []
             type_ = book.link(page, field.type, words(type_name(field.type)))
             rows.append((name + roles, type_, " ".join(notes)))

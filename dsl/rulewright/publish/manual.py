@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,29 +22,28 @@ from rulewright.publish.site import Site
 from rulewright.publish.topics import topics
 
 LIBRARY, RULEBOOKS = "stdlib.md", "rulebooks.md"
-_FIRST = ("index", "tutorial", "getting-started", "language", "stdlib")
+_FIRST = ("index", "tutorial", "house-rules", "language", "stdlib")
 _LAST = ("architecture", "contributing")
 _LINK = re.compile(r"(!?)\[((?:[^\[\]]|\[[^\[\]]*\])*)\]\(([^()\s:#]+)(#[^()\s]*)?\)")
 
 
-def manual(folder: Path, rulebooks: Mapping[str, Site]) -> Site:
-    """`rulebooks` are by the names of bundled packs. A README beside `folder` is the front page."""
+def manual(folder: Path, rulebooks: Iterable[tuple[str, Site]]) -> Site:
+    """`rulebooks` are by the names of bundled packs."""
     if not any(folder.glob("*.md")):
         raise InputError(f"{folder} has no Markdown pages. Name the manual's folder.")
     files = (path for path in sorted(folder.rglob("*")) if path.is_file())
     sources = {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
     texts = {name: read_text(folder / name) for name in sources if name.endswith(".md")}
     texts = {name: _relink(page, folder / name, folder) for name, page in texts.items()}
-    if "index.md" not in texts and (readme := folder.parent / "README.md").is_file():
-        texts["index.md"] = _relink(read_text(readme), readme, folder)
+    books = dict(rulebooks)
     texts[LIBRARY] = library_page().as_markdown()
-    texts[RULEBOOKS] = _shelf(list(rulebooks)).as_markdown()
+    texts[RULEBOOKS] = _shelf(list(books)).as_markdown()
     menu: site.Menu = [
         (tuple(map(str.capitalize, Path(name).parts[:-1])), _title(name, texts[name]), name)
         for name in sorted(texts, key=_position)
     ]
     built = site.build("Rulewright", sources | {k: v.encode() for k, v in texts.items()}, menu)
-    for name, book in rulebooks.items():
+    for name, book in books.items():
         built.files |= {f"rulebooks/{name}/{path}": data for path, data in book.files.items()}
         built.warnings += [f"{name}: {warning}" for warning in book.warnings]
     return built
@@ -64,14 +63,10 @@ def _title(name: str, page: str) -> str:
 def _relink(page: str, file: Path, folder: Path) -> str:
     """Links are written for a checkout. One to a file outside the manual is left as its label."""
     root = folder.resolve()
-    is_inside = file.resolve().is_relative_to(root)
 
     def moved(link: re.Match[str]) -> str:
         target = (file.parent / link[3]).resolve()
-        if not target.is_relative_to(root):
-            return link[2] if target.exists() else link[0]
-        path = link[3] if is_inside else target.relative_to(root).as_posix()
-        return f"{link[1]}[{link[2]}]({path}{link[4] or ''})"
+        return link[2] if target.exists() and not target.is_relative_to(root) else link[0]
 
     return _LINK.sub(moved, page)
 

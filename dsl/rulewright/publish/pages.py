@@ -125,7 +125,9 @@ def _scenario(book: Book, page: Page, result: Result) -> str:
         heading(2, scenario.name, book.addresses[scenario].partition("#")[2], "rw-block"),
         paragraph(tags, "rw-tags"),
         book.description(page, scenario.doc),
-        markup.bullets(text(f.message if f.kind != "error" else "A rule failed.") for f in failures),
+        markup.bullets(
+            text(f.message if f.kind != "error" else "A rule failed.") for f in failures
+        ),
         fence("trace", trace_text(outcome.trace)),
         fold("rw-source", "Source", fence("rules", source_of(book, scenario))),
     )

@@ -34,10 +34,7 @@ class Preview(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/"
 
     def watch(
-        self,
-        sources: Sequence[Path],
-        rebuild: Callable[[], bool],
-        stop: threading.Event | None = None,
+        self, sources: Sequence[Path], rebuild: Callable[[], bool], ready: Callable[[], None]
     ) -> None:
         """Runs until it is interrupted. `rebuild` says whether there is a new site."""
         from watchfiles import watch
@@ -47,9 +44,14 @@ class Preview(ThreadingHTTPServer):
 
         threading.Thread(target=self.serve_forever, daemon=True).start()
         try:
-            folders = filter(Path.exists, sources)
-            for _ in watch(*folders, watch_filter=matters, stop_event=stop, raise_interrupt=False):
-                self.edition += rebuild()
+            folders = [folder.resolve() for folder in sources if folder.exists()]
+            batches = watch(*folders, watch_filter=matters, rust_timeout=200, yield_on_timeout=True)
+            for number, changed in enumerate(batches):
+                if not number:
+                    ready()
+                self.edition += bool(changed and rebuild())
+        except KeyboardInterrupt:
+            pass
         finally:
             self.shutdown()
 

@@ -99,7 +99,9 @@ def _navigation(menu: Menu) -> list[Any]:
         for depth in range(1, len(above) + 1):
             if above[:depth] not in sections:
                 sections[above[:depth]] = []
-                sections[above[: depth - 1]].append({text(above[depth - 1]): sections[above[:depth]]})
+                sections[above[: depth - 1]].append(
+                    {text(above[depth - 1]): sections[above[:depth]]}
+                )
         sections[above].append({text(title): path})
     return sections[()]
 
@@ -128,7 +130,9 @@ def broken_links(files: Mapping[str, bytes]) -> list[str]:
             parts = urlsplit(unescape(link))
             if parts.scheme or parts.netloc:
                 continue
-            target = posixpath.normpath(posixpath.join(posixpath.dirname(path), unquote(parts.path)))
+            target = posixpath.normpath(
+                posixpath.join(posixpath.dirname(path), unquote(parts.path))
+            )
             target = target if parts.path else path
             if target not in files or parts.fragment not in anchors.get(target, [parts.fragment]):
                 found.append(f"{path} links to {link}, which is not in the site.")
