@@ -4,7 +4,7 @@ RULEWRIGHT := $(BIN)/rulewright
 PACKS := $(sort $(patsubst packs/%/pack.toml,%,$(wildcard packs/*/pack.toml)))
 EXAMPLES := $(sort $(dir $(wildcard examples/*/pack.toml examples/*/*/pack.toml)))
 
-.PHONY: install conformance scenarios gate test lint check-packs unit ties
+.PHONY: docs install conformance scenarios gate test lint check-packs unit ties
 .NOTPARALLEL:
 
 install: .venv/installed
@@ -46,3 +46,7 @@ unit: install
 
 ties: install
 	$(RULEWRIGHT) test --reverse-ties $(PACKS)
+
+# The manual and every bundled rulebook, in site/.
+docs: install
+	$(RULEWRIGHT) docs --manual docs --out site --strict
