@@ -224,6 +224,6 @@ def type_name(type_: str) -> str:
 
 def a_type(type_: str) -> str:
     """A type with its article, for messages."""
-    name = type_name(type_)
+    name = type_name(type_) or "value"
     special = {"truth": "a yes or no", "nothing": name, "text": name, "dice": name, ANY: "a value"}
     return special.get(name or ANY, f"an {name}" if name[:1] in "aeiou" else f"a {name}")
