@@ -180,7 +180,7 @@ class _Body:
         run: list[Term] = []
         comma = next((term for term in terms if term.word == ","), None)
         for piece in split(terms, ","):
-            if find(piece, "=") == 1:
+            if piece[1:] and piece[1].word == "=":
                 self.guarded(self.describe, Line(piece))
             elif piece[0].word != "is" or self.header.sort != "action":
                 run += [comma, *piece] if run and comma else piece
