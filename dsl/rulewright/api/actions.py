@@ -160,7 +160,7 @@ def legal(game: Game, actor: Thing) -> Iterator[Action]:
 
 def _at_hand(game: Game, actor: Thing) -> list[Thing]:
     """What is in play, then the entries of all that the actor bears, carries or knows."""
-    reached, entries = [actor], {}
+    reached, entries = [actor], dict[Thing, None]()
     for holder in reached:
         held = (value for value in vars(holder).values() if isinstance(value, tuple))
         for thing in (item for items in held for item in items if isinstance(item, Thing)):

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 from rulewright.api import actions, saves, sheet, transcript, words
+from rulewright.api.actions import Action
 from rulewright.api.ruleset import Ruleset, Types
 from rulewright.api.source import Noting, Question, Source, Stop, meaning
 from rulewright.api.why import Explainer, Explanation
@@ -116,7 +117,7 @@ class Game:
         """Every field of a thing that is not empty, as plain data."""
         return sheet.sheet(self._core, self._thing(name))
 
-    def actions(self, actor: str) -> list[actions.Action]:
+    def actions(self, actor: str) -> list[Action]:
         """What would get past its requirements and its cost now."""
         return list(actions.legal(self._core, self._thing(actor)))
 
@@ -142,10 +143,10 @@ class Game:
             return self.do(f"given {words.name(name)}: {kind}{described}")
         return self.do("\n    ".join([f"given {words.name(name)}:", kind, *lines]))
 
-    def act(self, action: actions.Action | str, actor: str = "", /, **arguments: object) -> Result:
+    def act(self, action: Action | str, actor: str = "", /, **arguments: object) -> Result:
         """Perform a listed action, or one by name. Arguments are plain data."""
         given: dict[str, str] = {}
-        if isinstance(action, actions.Action):
+        if isinstance(action, Action):
             action, actor, given = action.name, action.actor, dict(action.arguments)
         self._thing(actor)
         program = self.rules.program
@@ -171,8 +172,8 @@ class Game:
             raise InputError(f'"{stop.prompt}" has no default. Give an answer.')
         value = stop.default if answer is None else meaning(stop, answer)
         if value is UNSET:
-            wanted = f"1 to {stop.sides}" if stop.sides else ", ".join(stop.view.options)
-            wanted = f"one of: {wanted}" if wanted else f"a {stop.type}"
+            wanted = f"a face from 1 to {stop.sides}" if stop.sides else f"a {stop.type}"
+            wanted = f"one of: {', '.join(stop.view.options)}" if stop.options else wanted
             raise InputError(f'`{answer}` does not answer "{stop.prompt}". Give {wanted}.')
         return self._resume(value)
 
