@@ -57,7 +57,7 @@ class Index:
     @cached_property
     def fields(self) -> dict[str, list[Field]]:
         """By name."""
-        found = defaultdict(list)
+        found: dict[str, list[Field]] = defaultdict(list)
         for shape in self.symbols.shapes.values():
             for name, declared in shape.fields.items():
                 found[name] += declared
@@ -132,7 +132,7 @@ class Index:
 
     def _on_line(self, declaration: Declaration, line: int) -> list[Node]:
         if declaration not in self._nodes:
-            found = self._nodes[declaration] = defaultdict(list)
+            found = self._nodes[declaration] = defaultdict[int, list[Node]](list)
             for node in (n for clause in declaration.clauses for n in clause.node.walk()):
                 last = node.span[0] if node.op == "on" else node.span[2]
                 for number in range(node.span[0], last + 1) if node.value else ():

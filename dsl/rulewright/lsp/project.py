@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from rulewright.compiler.bodies import STDLIB
@@ -13,6 +14,7 @@ from rulewright.lsp.index import Index
 from rulewright.packs.loader import load
 from rulewright.packs.manifest import BUNDLE, MANIFEST, Pack, bundled_names, find_pack, owner_of
 from rulewright.syntax.parser import parse
+from rulewright.testing.checks import check
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,8 @@ class View:
     """What is known from one file's point of view. With no pack, there is no index."""
 
     index: Index | None
-    diagnostics: tuple[Diagnostic, ...]
+    diagnose: Callable[[], Sequence[Diagnostic]]
+    """All that `check` would report. A hover need not wait for it."""
 
 
 class Projects:
@@ -64,9 +67,9 @@ class Projects:
         views, key = self._views, (pack.root, all_scenarios)
         if key not in views or views[key][0] != texts:
             loaded = load(pack, unsaved=texts, scenarios=all_scenarios or list(texts))
-            views[key] = (texts, View(Index(loaded.program), loaded.diagnostics))
+            views[key] = (texts, View(Index(loaded.program), cache(lambda: check(loaded))))
         return views[key][1]
 
 
 def _alone(file: Path, texts: Mapping[Path, str], *why: Diagnostic) -> View:
-    return View(None, (*why, *parse(texts.get(file, ""), str(file))[1]))
+    return View(None, lambda: (*why, *parse(texts.get(file, ""), str(file))[1]))

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import asyncio
+from contextlib import suppress
 from importlib.metadata import version
+from operator import attrgetter
 from pathlib import Path
 
 from lsprotocol import types
-from pygls.capabilities import get_capability
 from pygls.lsp.server import LanguageServer
 
 from rulewright.diagnostics import Diagnostic, InputError, Place
@@ -55,7 +56,8 @@ class Server(LanguageServer):
         await asyncio.sleep(PAUSE)
         found: dict[str, dict[Diagnostic, None]] = {str(file): {} for file in self.texts()}
         for file in self.texts():
-            for diagnostic in (await self.view(file)).diagnostics:
+            view = await self.view(file)
+            for diagnostic in await asyncio.to_thread(view.diagnose):
                 found.setdefault(diagnostic.place.file, {})[diagnostic] = None
         translator = self.translator()
         reports = {translator.uri(file): each for file, each in found.items()}
@@ -108,8 +110,10 @@ async def complete(params: types.CompletionParams) -> types.CompletionList:
     lines[-1] = lines[-1][: translator.column(str(file), params.position) - 1]
     index = server.projects.latest.get(file) or (await server.view(file)).index
     offers = completion.offers(index, str(file), lines) if index else []
-    wanted = "text_document.completion.completion_item.snippet_support"
-    snippets = bool(get_capability(server.client_capabilities, wanted, False))
+    snippets = False
+    with suppress(AttributeError):  # A client may leave out any level.
+        wanted = attrgetter("text_document.completion.completion_item.snippet_support")
+        snippets = bool(wanted(server.client_capabilities))
     return types.CompletionList(
         is_incomplete=False, items=[completion_item(offer, snippets) for offer in offers]
     )

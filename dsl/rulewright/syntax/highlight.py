@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any, ClassVar
 
-from pygments import token
-from pygments.lexer import RegexLexer, bygroups, include, words
+from pygments import lexer, token
+from pygments.lexer import RegexLexer, include, words
+
+bygroups: Callable[..., Any] = lexer.bygroups
 
 VERBS = ("extend", "amend", "replace", "remove")
 STATEMENTS = (
