@@ -29,6 +29,11 @@ gate: install
 # Every check.
 test: lint check-packs unit ties conformance
 
+# Speed, as ratios to a peer. It writes build/bench.json.
+.PHONY: bench
+bench: install
+	PYTHONPATH=dsl $(BIN)/python -m benchmarks
+
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .

@@ -19,7 +19,7 @@ class Negligible(Exception):
 
 
 @lru_cache(maxsize=512)
-def _branches(dice: Dice) -> tuple[Sequence[tuple[int, int]], int]:
+def totals(dice: Dice) -> tuple[Sequence[tuple[int, int]], int]:
     """Each total with its weight, and what the weights are out of."""
     found = computed(dice)
     return tuple(found.weights.items()), int(found.total / (1 - found.lost))
@@ -54,7 +54,7 @@ class Branching(Chance):
         return self.total(pool(1, sides))
 
     def total(self, dice: Dice) -> int:
-        branches, out_of = _branches(dice)
+        branches, out_of = totals(dice)
         if self.depth == len(self.path):
             if self.depth > _LONG and self.weight / self.out_of < CUT_OFF:
                 raise Negligible

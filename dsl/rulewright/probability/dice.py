@@ -76,7 +76,7 @@ def _formula(formula: Formula) -> _Odds:
 def _pool(count: int, sides: int, steps: Sequence[Step]) -> _Odds:
     if not count:
         return _Odds({0: 1}, 1)
-    _afford(sides * (len(steps) + 1))
+    _afford(sides * (len(steps) + count))
     die, rest = _Odds(dict.fromkeys(range(1, sides + 1), 1), sides), list(steps)
     while rest and rest[0][0] not in ("k", "p", "e"):
         die = _changed(die, sides, rest.pop(0))
