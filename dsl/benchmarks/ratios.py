@@ -43,7 +43,9 @@ def dice() -> Pair:
     ours, theirs = [parse(text) for text in texts], [d20.parse(text) for text in texts]
     total = Seeded(0).total
     return race(
-        lambda: [total(roll) for roll in ours], lambda: [d20.roll(roll).total for roll in theirs], 500
+        lambda: [total(roll) for roll in ours],
+        lambda: [d20.roll(roll).total for roll in theirs],
+        500,
     )
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from fractions import Fraction
-from itertools import zip_longest
 from typing import Any
 
 from rulewright.compiler.bodies import STDLIB
@@ -233,8 +232,7 @@ def _expectations(before: list[Failure], after: list[Failure]) -> Iterator[Contr
 
 
 def _steps(before: list[Step], after: list[Step]) -> Iterator[Contrast]:
-    rows = zip_longest(_told(before), _told(after), fillvalue={})
-    for old, new in rows:
+    for old, new in zip(_told(before), _told(after), strict=False):
         for key in (key for key in old if key in new):
             only_old = tuple(line for line in old[key] if line not in new[key])
             only_new = tuple(line for line in new[key] if line not in old[key])
