@@ -53,7 +53,8 @@ def _substitute(terms: Terms, values: Mapping[str, Terms]) -> Terms:
         items = _substitute(term.items, values)
         if term.kind == "field" and len(items) > 1:
             items = (Term("group", "", span_of(items), items),)
-        out.append(term._replace(items=items, text=cell[0].text if cell else term.text))
+        renames = len(cell) == 1 and cell[0].kind == "word"
+        out.append(term._replace(items=items, text=cell[0].text if renames else term.text))
     return tuple(out)
 
 
