@@ -103,7 +103,9 @@ class Prover:
         """The remembered one, then changes of value, which say the most about a rule."""
         hinted = self.hints.get(id_, ("", ""))[0]
         mutants = (m for d in self.claims.inside(id_) for m in self.lab.mutants(d))
-        return sorted(mutants, key=lambda m: (m.key != hinted, m.edit.operator in ("drop", "stage")))
+        return sorted(
+            mutants, key=lambda m: (m.key != hinted, m.edit.operator in ("drop", "stage"))
+        )
 
     def _place(self, id_: str, visited: set[object]) -> bool:
         candidates = self._candidates(id_)

@@ -26,6 +26,7 @@ _NAMES = {
     "feature": ("feature", "category", "area"),
     "text": ("text", "requirement", "rule", "description", "summary", "title", "name"),
 }
+_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u200e\u200f\u2060\ufeff]")
 _LEADING_ID = re.compile(
     r"\[?(?=\S*\d|\S*\w\.\w\w)([^\W\d][\w.-]*[.-]\w+|[A-Z]+\d+)(?:\]|:| [-–—])\s"
 )
@@ -47,6 +48,7 @@ def read(path: Path) -> list[Item]:
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers", ".docx", ".pdf"):
         raise InputError(f"{path} is not a text file. Save it as CSV, TSV or Markdown.")
     text = unicodedata.normalize("NFC", read_text(path, _MOST_BYTES))
+    text = re.sub(r"\x1b\[[\d;]*m", "", text)  # Colours, in a list saved from a terminal.
     items: list[Item] = []
     if path.suffix.lower() not in (".md", ".markdown"):
         items = _spreadsheet(text, path)
@@ -61,7 +63,7 @@ def read(path: Path) -> list[Item]:
 
 
 def _tidy(text: str) -> str:
-    return " ".join("".join(c for c in text if unicodedata.category(c) != "Cf").split())
+    return " ".join(_INVISIBLE.sub("", text).split())
 
 
 def _columns(cells: list[str]) -> dict[str, int]:
@@ -83,11 +85,12 @@ def _spreadsheet(text: str, path: Path) -> list[Item]:
                 best, separator = count, candidate
     if not separator:
         return []
-    for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_NONE)[: 2 if separator == "\t" else 1]:
+    # Tab-separated text is often written with no thought for quotes.
+    for quoted in (True, False)[: 2 if separator == "\t" else 1]:
         reader = csv.reader(
             io.StringIO(text),
             delimiter=separator,
-            quoting=quoting,
+            quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
             skipinitialspace=True,
             strict=True,
         )
@@ -109,7 +112,7 @@ def _items(table: Table) -> Iterator[Item]:
     columns = _columns(header)
     for line, cells in table[start + 1 :]:
         values = {name: _tidy(cells[at]) for name, at in columns.items() if at < len(cells)}
-        is_remark = bool(cells) and cells[0].startswith("# ")
+        is_remark = bool(cells) and cells[0].startswith(("# ", "```"))
         if cells != header and not is_remark and (values.get("id") or values.get("text")):
             yield Item(line, **values)
 

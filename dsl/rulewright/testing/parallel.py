@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import os
 from collections.abc import Callable, Iterable, Sequence
@@ -27,14 +28,18 @@ def spread(work: Callable[[T], R], items: Sequence[T], label: str, progress: Pro
     cores = os.cpu_count() or 1
     if cores < 2 or len(items) < _WORTH_A_POOL or not can_fork():
         return list(progress(map(work, items), label, len(items)))
-    pool = ProcessPoolExecutor(
-        cores, multiprocessing.get_context("fork"), _inherited.append, (lambda i: work(items[i]),)
-    )
+    context = multiprocessing.get_context("fork")
+    pool = ProcessPoolExecutor(cores, context, _start, (lambda i: work(items[i]),))
     try:
         results = pool.map(_work, range(len(items)), chunksize=1 + len(items) // (cores * 64))
         return list(progress(results, label, len(items)))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _start(work: Callable[[int], Any]) -> None:
+    gc.freeze()  # What a worker inherits is never garbage, and scanning it would copy it.
+    _inherited.append(work)
 
 
 def _work(position: int) -> Any:

@@ -98,7 +98,7 @@ def test_an_id_gives_up_its_mutant_to_one_that_has_no_other(bees):
 
 
 def test_a_prohibition_in_a_nested_action_proves_its_entry(bees):
-    rules = 'creature bee:\n    cites a.1\n    action buzz:\n'
+    rules = "creature bee:\n    cites a.1\n    action buzz:\n"
     rules += '        requires actor.hp > 10 else "weak"\n'
     test = (
         'scenario "weak":\n    covers a.1\n    given b: bee\n    expect refusal "weak": b uses buzz'

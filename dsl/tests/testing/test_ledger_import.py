@@ -37,6 +37,7 @@ def bring(make_pack, cli, tmp_path):
         ),
         ("a.txt", 'Section\tID\tText\nÉpée\tr.1\t"Cuts\ntwice"\n', "utf-16"),
         ("a.tsv", 'id\tsection\ttext\nr.1\tÉpée\t"Cuts twice\n', "utf-8-sig"),
+        ("a.csv", "```csv\nid,section\n\x1b[32mr.1\x1b[0m,Épée\0\n```\n", "utf-8"),
         ("a.md", "### Épée\n\n| ID | Rule |\n|---|---|\n| `r.1` | Cuts |\n", "utf-8"),
     ],
 )
