@@ -99,7 +99,7 @@ def _field(line: FieldLine, header: Header, shape: Shape, symbols: Symbols) -> N
     if old is None:
         if line.modified:
             new = replace(new, modified=_modifier_event(line, new, header, symbols))
-        symbols.slots[slot] = new
+        symbols.slots[slot] = new = replace(new, quiet=line.quiet)
     elif old.owner == shape.key and header.verb == "replace" and old.type == type_:
         return
     elif old.owner == shape.key or not symbols.is_a(type_, old.type) or old.key != key:

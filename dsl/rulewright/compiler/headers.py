@@ -91,6 +91,7 @@ class FieldLine:
     formula: Terms
     modified: Terms
     doc: str
+    quiet: bool = False
 
 
 def read_field(line: Line, in_event: bool) -> FieldLine | None:
@@ -102,12 +103,14 @@ def read_field(line: Line, in_event: bool) -> FieldLine | None:
         return None
     name, key = (last.items[0], last.items[1].items) if last.kind == "index" else (last, ())
     terms, modified = line.block[0].terms, ()
+    quiet = [term.word for term in terms[-2:]] == [",", "quiet"]
+    terms = terms[:-2] if quiet else terms
     pieces = split(terms, ",")
     if len(pieces) > 1 and pieces[-1][0].word == "modified":
         terms, modified = terms[: -len(pieces[-1]) - 1], pieces[-1]  # type: ignore[assignment]
     cut = find(terms, "=")
     words = tuple(term.word for term in roles[::2])
-    return FieldLine(name, words, key, terms[:cut], terms[cut + 1 :], modified, line.doc)
+    return FieldLine(name, words, key, terms[:cut], terms[cut + 1 :], modified, line.doc, quiet)
 
 
 def read_slot(terms: Terms, file: str, at: Term) -> tuple[str, Terms, Terms]:

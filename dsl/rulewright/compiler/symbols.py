@@ -40,6 +40,8 @@ class Field:
     """The name and type of the key, for a field that has a value per key."""
     modified: str = ""
     """The event that gathers its modifiers."""
+    quiet: bool = False
+    """Changes to it are bookkeeping, and stay out of the trace."""
 
 
 @dataclass

@@ -75,7 +75,7 @@ def store(
     """Set a field, the long way round: for keys, for roles, and whenever there is a trace."""
     name, tracer = attribute(slot), game.tracer
     keys = () if key is UNSET else (key,)
-    if tracer and not tracer.muted and _is_news(game, thing, loud):
+    if tracer and not tracer.muted and _is_news(game, thing, slot, loud):
         old = game.suppose(lambda: unmodified(game, thing, name, *keys))
         tracer.change(thing, slot, old, value, f"[{show(game, key)}]" if keys else "")
     game.put(thing, name, sized({**getattr(thing, name, {}), key: value}) if keys else value)
@@ -83,9 +83,9 @@ def store(
     return thing
 
 
-def _is_news(game: Game, thing: Thing | None, loud: bool) -> bool:
+def _is_news(game: Game, thing: Thing | None, slot: str, loud: bool) -> bool:
     """The trace shows changes to things in play, and what a pack's own rules do to an event."""
-    if thing is None:
+    if thing is None or game.engine.symbols.slots[slot].quiet:
         return False
     return loud if thing.rules.is_event else thing.bearer is not None or thing is game.world
 

@@ -156,8 +156,9 @@ class Rules:
 
     @cached_property
     def defaulted_roles(self) -> list[str]:
-        """Roles with a formula. Rules are indexed by role, so these are settled at the start."""
-        return [c.label for c in self.clauses("formula") if c.label in self.role_slots]
+        """Formulas that are settled at the start: roles, which index rules, and secrecy."""
+        settled = (*self.role_slots, "event event.secret")
+        return list(dict.fromkeys(c.label for c in self.clauses("formula") if c.label in settled))
 
     # For actions
 
