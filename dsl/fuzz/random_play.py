@@ -24,7 +24,7 @@ FIGHT_STEPS = 60
 CHECK_EVERY = 10
 INVARIANT = "each one in every creature where one.hp < 0 or one.hp > one.max_hp or one.temp_hp < 0"
 _GEAR = {"weapon": "wielding", "armor": "wearing", "item": "carrying"}
-_LISTED = ("feature", "feat", "spell")
+_KNOWN = {"feature": "gains", "feat": "gains", "spell": "spells"}
 
 
 class Fault(Exception):
@@ -66,14 +66,13 @@ class Fight:
         self.do("roll initiative")
 
     def equip(self, name: str) -> None:
-        lines = [(word, kind) for kind, word in _GEAR.items()]
-        for field in self.rules.symbols.fields("kind creature"):
-            kind = field.type.removeprefix("list of kind ")
-            lines += [(field.name, kind)] * 3 if kind in _LISTED and not field.key else []
+        lines = [(word, kind) for kind, word in _GEAR.items() if self.random.random() < 0.6]
+        lines += [(word, kind) for kind, word in _KNOWN.items()] * 3
         for word, kind in lines:
             if stock := self.entries(kind):
-                with suppress(rw.CompileError):
-                    self.do(f"change {name}: {word} {self.random.choice(stock)}")
+                line = f"{word} {self.random.choice(stock)}"
+                with suppress(rw.CompileError):  # This game says it some other way.
+                    self.do(f"{name} {line}" if word == "gains" else f"change {name}: {line}")
 
     def play(self, steps: int) -> None:
         self.set_up()

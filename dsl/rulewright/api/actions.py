@@ -60,12 +60,11 @@ class Form:
 def forms(program: Program) -> dict[str, Form]:
     if "action forms" not in program.shared:
         said: dict[str, dict[tuple[Part, ...], None]] = defaultdict(dict)
-        verbs: dict[Part, set[str]] = defaultdict(set)
+        verbs: dict[str, set[str]] = defaultdict(set)
         for wording in (w for found in program.symbols.wordings.values() for w in found):
             if isinstance(wording.parts[0], Slot) and wording.parts[1:]:
                 said[wording.signature.key][wording.parts] = None
-                for word in () if isinstance(verb := wording.parts[1], Slot) else verb:
-                    verbs[word,].add(wording.signature.key)
+                verbs[_outline(wording.parts)].add(wording.signature.key)
         made = {use[5:] for d in program.declarations for use in d.uses if use[:5] == "make "}
         found = {}
         for shape in program.symbols.shapes.values():
@@ -76,11 +75,16 @@ def forms(program: Program) -> dict[str, Form]:
     return program.shared["action forms"]  # type: ignore[no-any-return]
 
 
-def _awkwardness(shape: Shape, parts: tuple[Part, ...], verbs: Mapping[Part, set[str]]) -> int:
+def _outline(parts: tuple[Part, ...]) -> str:
+    """Its words, with a gap for each slot. Two wordings that share this might be confused."""
+    return " ".join("_" if isinstance(part, Slot) else part[-1] for part in parts)
+
+
+def _awkwardness(shape: Shape, parts: tuple[Part, ...], verbs: Mapping[str, set[str]]) -> int:
     """The verb reads best, unless it is shared or is the name of a feature. `uses` always works."""
     if parts[1:3] == (("use", "uses"), (shape.name,)):
         return 1
-    return 2 if shape.granted_by or len(verbs[parts[1][-1],]) > 1 else 0
+    return 2 if shape.granted_by or len(verbs[_outline(parts)]) > 1 else 0
 
 
 def _form(

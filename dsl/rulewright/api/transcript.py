@@ -12,7 +12,7 @@ from rulewright.api.source import Source
 from rulewright.packs import loader
 from rulewright.runtime.engine import Engine
 from rulewright.runtime.game import Game
-from rulewright.runtime.values import Thing, attribute
+from rulewright.runtime.values import UNSET, Thing, attribute
 from rulewright.testing import runner
 
 _PER_LINE = 20
@@ -47,7 +47,7 @@ def _expectations(game: Game, types: Types) -> Iterator[str]:
             is_named = symbols.field(types[name], field.name) is field
             if attribute(field.slot) in touched and is_plain and is_named and not field.key:
                 old, value = changes[thing, attribute(field.slot)], game.read(thing, field.slot)
-                if value != old:
+                if value != (getattr(type(thing), attribute(field.slot)) if old is UNSET else old):
                     yield f"expect {name}.{field.name} == {words.spell(game, value)}"
         if "attachments" in touched:
             old = changes[thing, "attachments"]
