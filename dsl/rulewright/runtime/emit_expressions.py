@@ -175,7 +175,13 @@ class Expressions:
     op_or = op_and
 
     def op_compare(self, node: Node, a: Node, b: Node) -> str:
-        return f"({self.expression(a)} {_COMPARISONS[node.value]} {self.expression(b)})"
+        side = self.ranked if node.value in ("<", "<=", ">", ">=") else self.expression
+        return f"({side(a)} {_COMPARISONS[node.value]} {side(b)})"
+
+    def ranked(self, node: Node) -> str:
+        """In an order, `nothing` stands where an unset field does: with the scale's first."""
+        source = self.expression(node)
+        return source if _is_number(node) else f"({source} or 0)"
 
     def op_has(self, node: Node, thing: Node) -> str:
         kinds = "".join(self.need("kind", key) + ", " for key in node.value)
@@ -192,7 +198,7 @@ class Expressions:
 
     def op_shift(self, node: Node, member: Node, steps: Node) -> str:
         sign = "-" if node.value == "-" else ""
-        return f"{self.expression(member)}.shifted({sign}{self.expression(steps)})"
+        return f"shifted({self.expression(member)}, {sign}{self.expression(steps)})"
 
     def op_join(self, node: Node, a: Node, b: Node) -> str:
         first, second = self.expression(a), self.expression(b)
@@ -209,9 +215,9 @@ class Expressions:
         return f"g.each(tuple(sized({numbers})))"
 
     def op_extreme(self, node: Node, *values: Node) -> str:
-        return (
-            f"{'max' if node.value == 'max' else 'min'}({', '.join(map(self.expression, values))})"
-        )
+        key = "" if any(map(_is_number, values)) else ", key=lambda value: value or 0"
+        choose = "max" if node.value == "max" else "min"
+        return f"{choose}({', '.join(map(self.expression, values))}{key})"
 
     def loop(self, node: Node, items: Node, test: Node) -> str:
         source, condition = self.expression(items), self.expression(test)
@@ -228,7 +234,7 @@ class Expressions:
         return f"next({found}, {self.expression(zero)})"
 
     def op_sort(self, node: Node, items: Node, key: Node) -> str:
-        order = f"lambda {variable(node.value)}: {self.expression(key)}"
+        order = f"lambda {variable(node.value)}: {self.ranked(key)}"
         return f"tuple(sorted(g.each({self.expression(items)}), key={order}))"
 
     def op_ask(self, node: Node, *parts: Node) -> str:
@@ -284,3 +290,7 @@ class Expressions:
             elif line.op in ("set", "setkey"):
                 source = f"store(g, {source}, {line.value!r}, {', '.join(reversed(given))})"
         return source
+
+
+def _is_number(node: Node) -> bool:
+    return node.op == "arith" or (node.op == "const" and node.value is not None)

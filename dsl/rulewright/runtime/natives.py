@@ -142,14 +142,19 @@ def refused(game: Game, mark: tuple[Any, ...], steps: int) -> None:
         del game.tracer.steps[steps:]
 
 
-def copy(game: Game, thing: Thing | None) -> Thing | None:
-    if thing is None:
-        return None
+def copy(game: Game, thing: Any) -> Any:
+    """Any value but a thing is its own copy, and its own entry."""
+    if not isinstance(thing, Thing):
+        return thing
     return fill(type(thing)(), {k: v for k, v in vars(thing).items() if k not in _POSITION})
 
 
-def entry_of(game: Game, thing: Thing | None) -> Thing | None:
-    return thing and game.engine.entry(type(thing))
+def entry_of(game: Game, thing: Any) -> Any:
+    return game.engine.entry(type(thing)) if isinstance(thing, Thing) else thing
+
+
+def shifted(member: Any, steps: int) -> Any:
+    return None if member is None else member.shifted(steps)
 
 
 def _attach(game: Game, thing: Thing, bearer: Thing) -> None:
@@ -167,7 +172,7 @@ HELPERS: dict[str, Any] = {
     for function in (
         *(sized, without, like, attached, bears, nearest, another, fill, give, store, append),
         *(apply, cancel, name, enter, note, observe, refused, show, dice.bounded, dice.combine),
-        *(dice.of, Refusal, isinstance, tuple, range, sorted, any, next, max, min, len),
+        *(dice.of, Refusal, isinstance, tuple, range, sorted, any, next, max, min, len, shifted),
     )
 } | {"SKIP": SKIP, "UNSET": UNSET}
 

@@ -180,7 +180,9 @@ class Director(Chance):
         self.judge(text, line, holds, "yes", "no")
 
     def compare(self, text: str, line: int, sign: str, actual: Any, expected: Any) -> None:
-        if not _COMPARE[sign](actual, expected):
+        ordered = sign in ("<", "<=", ">", ">=")
+        sides = (actual or 0, expected or 0) if ordered else (actual, expected)
+        if not _COMPARE[sign](*sides):
             wanted = f"{sign} {show(self.game, expected)}".removeprefix("== ")
             self.judge(text, line, False, wanted, show(self.game, actual))
 

@@ -91,6 +91,21 @@ def test_the_sample_game_is_sound(pack):
     assert [outcome.failures for outcome in holds_up(pack, PLAY, GAME)] == [[]]
 
 
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "max(large, nothing) is large",
+        "(first of [nothing, large]) < medium",
+        "(first of [nothing, large]) + 1 is nothing",
+        "(last of (each x in [large, nothing] sorted by x)) is large",
+        '(copy of 3) == 3 and (entry of "a") == "a"',
+    ],
+)
+def test_odd_values_have_an_answer(pack, claim):
+    (outcome,) = holds_up(pack, f'scenario "odd":\n    expect {claim}\n', GAME)
+    assert outcome.failures == []
+
+
 @given(st.text(max_size=40) | programs)
 def test_any_text_gives_a_tree_or_a_diagnostic(text):
     lines, problems = parse(text, "f")
