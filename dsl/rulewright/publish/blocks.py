@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 from rulewright.analysis.english.prose import words
 from rulewright.compiler.program import Clause, Declaration
@@ -13,6 +14,7 @@ from rulewright.publish.book import Book
 from rulewright.publish.examples import trace_text
 from rulewright.publish.markup import Page, badge, fence, fold, join, paragraph, text
 from rulewright.publish.topics import VOCABULARY, file_name
+from rulewright.testing.suite import Result
 
 _MOST_LINKS = 12
 
@@ -43,6 +45,15 @@ def mechanics(book: Book, page: Page, key: str, clauses: Sequence[Clause]) -> st
         markup.table(header, rows),
         book.reading(page, english.sentences(clauses), key),
     )
+
+
+def example(book: Book, page: Page, result: Result | None) -> str:
+    if result is None:
+        return ""
+    scenario = result.outcome.scenario
+    whole = page.link("The whole scenario", book.addresses[scenario])
+    trace = fence("trace", trace_text(result.outcome.trace))
+    return fold("rw-example", f"Example: {text(scenario.name)}", trace, whole)
 
 
 class Block:
@@ -77,14 +88,29 @@ class Block:
             paragraph(book.description(self.page, doc, self.key), "rw-description"),
             self.structure(),
             self.fields(clauses),
-            mechanics(book, self.page, self.key, shown),
+            mechanics(book, self.page, self.key, [*self.inherited(shown), *shown]),
             paragraph("<br>".join(self.links()), "rw-links"),
-            self.example(),
+            "" if self.is_term else example(book, self.page, book.examples.best(self.definition)),
             fold("rw-source", "Source", fence("rules", sources)),
         )
 
+    def inherited(self, own: Sequence[Clause]) -> list[Clause]:
+        """What an entry has from the entries and narrow kinds that it is based on."""
+        if not self.shape or self.shape.sort != "entry":
+            return []
+        family, found = f"kind {self.book.family(self.key)}", list[Clause]()
+        for key in takewhile(family.__ne__, self.symbols.lineage(self.key)[1:]):
+            reset = {c.label for c in (*own, *found) if c.node.op not in ("add", "on", "setkey")}
+            clauses = self.book.program.definitions[key].clauses
+            is_entry = self.symbols.shapes[key].sort == "entry"
+            kept = (
+                c for c in clauses if c.label not in reset and (is_entry or c.role != "formula")
+            )
+            found = [*kept, *found]
+        return found
+
     def tags(self) -> Iterable[str]:
-        kind, book = self.declaration.kind, self.book
+        kind, book = self.book.family(self.key), self.book
         yield badge(words(kind).capitalize(), "kind")
         if not self.is_term:
             yield badge(book.references.mark(self.key))
@@ -168,12 +194,3 @@ class Block:
             return shown
         more = f'<input type="checkbox"><span>and {len(rest):,} more</span>'
         return f'{shown}, <label class="rw-more">{more}</label><span>{", ".join(rest)}</span>'
-
-    def example(self) -> str:
-        result = None if self.is_term else self.book.examples.best(self.definition)
-        if result is None:
-            return ""
-        scenario = result.outcome.scenario
-        whole = self.page.link("The whole scenario", self.book.addresses[scenario])
-        trace = fence("trace", trace_text(result.outcome.trace))
-        return fold("rw-example", f"Example: {text(scenario.name)}", trace, whole)

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from rulewright.analysis.english import English, Sentence, spans, title_of
 from rulewright.analysis.english.expressions import wordings_by_key
 from rulewright.analysis.english.prose import VARIABLE, words
+from rulewright.compiler.bodies import STDLIB
 from rulewright.compiler.program import Declaration
-from rulewright.compiler.symbols import Slot, type_name
+from rulewright.compiler.symbols import ANY, Slot, type_name
 from rulewright.packs.loader import Loaded
 from rulewright.publish import markup
 from rulewright.publish.examples import Examples
@@ -18,6 +20,13 @@ from rulewright.publish.markup import Page, Slugs
 from rulewright.publish.references import References
 from rulewright.publish.topics import Topic, file_name, topics
 from rulewright.testing.suite import Result
+
+_WORTH_AN_INDEX = 12
+
+
+def _noun(slot: Slot) -> str:
+    vague = len(slot.name) < 2 or slot.name in ("who", "what")
+    return words(type_name(slot.type).replace(ANY, "value") if vague else slot.name)
 
 
 class Book:
@@ -62,9 +71,27 @@ class Book:
     def title(self, key: str) -> str:
         if key.startswith(("phrase ", "trigger ")):
             parts = wordings_by_key(self.program)[key][0]
-            said = (f"({words(p.name)})" if isinstance(p, Slot) else words(p[0]) for p in parts)
+            said = (f"({_noun(p)})" if isinstance(p, Slot) else words(p[0]) for p in parts)
             return " ".join(said).replace(" 's", "'s")
         return title_of(type_name(key))
+
+    def family(self, key: str) -> str:
+        """The kind that an entry is listed under. Small sub-kinds go with their parents."""
+        symbols = self.program.symbols
+        if key not in symbols.shapes or symbols.shapes[key].sort != "entry":
+            return key.partition(" ")[0]
+        kinds = [symbols.shapes[k] for k in symbols.lineage(symbols.kind_of(key))]
+        for kind in kinds:
+            if "must be applied" in kind.flags:
+                return kind.name
+        own = [kind for kind in kinds if kind.layer != STDLIB] or kinds[:1]
+        return next((k for k in own if self._sizes[k.key] >= _WORTH_AN_INDEX), own[-1]).name
+
+    @cached_property
+    def _sizes(self) -> Counter[str]:
+        symbols = self.program.symbols
+        entries = (k for k, s in symbols.shapes.items() if s.sort == "entry" and self.address(k))
+        return Counter(kind for key in entries for kind in symbols.lineage(key))
 
     def link(self, page: Page, key: str, label: str = "") -> str:
         shown, address = markup.text(label or self.title(key)), self.address(key)

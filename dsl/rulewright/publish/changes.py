@@ -10,8 +10,9 @@ import markdown
 
 from rulewright.analysis.english import title_of
 from rulewright.analysis.english.prose import listing, words
+from rulewright.compiler.program import Definition
 from rulewright.publish import fences, figures, markup
-from rulewright.publish.blocks import Block, mechanics, source_of
+from rulewright.publish.blocks import example, mechanics, source_of
 from rulewright.publish.book import Book
 from rulewright.publish.comparison import Change, Comparison
 from rulewright.publish.markup import Page, Slugs, badge, fence, fold, join, panel, paragraph, text
@@ -75,18 +76,16 @@ class Changes:
         book, declaration = self.book, change.declaration
         before, after = self.sides(page, change)
         tags = [badge(change.label), badge(words(declaration.kind).capitalize(), "kind")]
-        example = ""
+        shown = book.examples.best(Definition([declaration]))
         if book.address(declaration.key):
             tags.append(book.link(page, declaration.key, "See the whole entry"))
-            original = book.program.definitions[declaration.key].original
-            example = Block(book, page, original).example()
         return join(
             markup.heading(3, book.title(declaration.key), self.anchors[declaration], "rw-block"),
             paragraph(" ".join(tags), "rw-tags"),
             panel("rw-before", "Before", *before) if any(before) else "",
             panel("rw-after", "At this table", *after),
             *map(figures.chart, change.odds),
-            example,
+            example(book, page, shown if shown and not shown.inherited else None),
             fold("rw-source", "Source", fence("rules", source_of(book, declaration))),
         )
 

@@ -32,6 +32,7 @@ class Examples:
         runs = any(clause.role in ("on", "body") for clause in definition.clauses)
         evidence = (
             (3, [("covers", cited) for d in declarations for cited in d.cites]),
+            (1, [("covers", cited) for cited in declarations[-1].cites]),
             (2, [("uses", definition.original.key)]),
             (4, [(d.pack, d.name) for d in declarations if runs]),
         )

@@ -11,6 +11,15 @@ from pygments.token import STANDARD_TYPES, Name, Punctuation, Text
 from rulewright.syntax.highlight import RulewrightLexer
 
 _STEP = re.compile(r"( *)(.*?)(?:  \[([^\[\]]*)\])?")
+_SPOKEN = (
+    (r"^\(([^()]*)\) == yes$", r"\1"),
+    (r"^\(([^()]*?) is ([^()]*)\) == no$", r"\1 is not \2"),
+    (r"\b([^\W\d]\w*)\.(?=[^\W\d])", r"\1's "),
+    (" with (is|has) ", r" that \1 "),
+    ("_", " "),
+    (" -> ", " → "),
+    (" == ", " is "),
+)
 _LEXER = RulewrightLexer()
 
 
@@ -34,7 +43,8 @@ def trace(source: str, *_: Any, **__: Any) -> str:
         first, _space, rest = said.partition(" ")
         style = "result" if indent else first if first in ("given", "dice", "expect") else "step"
         said = rest if style == "expect" else said
-        said = said.replace("_", " ").replace(" -> ", " → ").replace(" == ", " is ")
+        for written, spoken in _SPOKEN:
+            said = re.sub(written, spoken, said)
         origin = f" <small>{escape(rule.replace('_', ' '))}</small>" if rule else ""
         depth = f' style="--depth:{len(indent) // 2}"' if indent else ""
         out.append(f'<div class="rw-{style}"{depth}>{escape(said)}{origin}</div>')

@@ -49,13 +49,18 @@ def chart(odds: OddsChange) -> str:
     legend = "".join(
         f'<rect class="{style}" x="{_LEFT + 80 * i}" y="5" width="10" height="10"/>'
         f'<text x="{_LEFT + 80 * i + 15}" y="14">{name}</text>'
-        for i, (style, name, _) in enumerate(sides)
+        for i, (style, name, _) in enumerate(sides if not _is_truth(sides) else ())
     )
     return (
-        f'<figure class="rw-chart" data-search-exclude><figcaption>{title}<br>{summary}</figcaption>'
+        f'<figure class="rw-chart" data-search-exclude>'
+        f"<figcaption>{title}<br>{summary}</figcaption>"
         f'<svg viewBox="0 0 {_WIDTH} {height}" role="img" aria-label="{text(odds.label)}">'
         f"{legend}{drawing}</svg></figure>"
     )
+
+
+def _is_truth(sides: Sides) -> bool:
+    return all(found.sort == "truth" for *_, found in sides)
 
 
 def _summary(odds: OddsChange, sides: Sides) -> str:
@@ -66,7 +71,7 @@ def _summary(odds: OddsChange, sides: Sides) -> str:
     if (worst := odds.worst) and worst[1] != worst[2] and worst[1] < 1:
         said.append(f"{worst[0]} or more: {percent(worst[1])} → {percent(worst[2])}")
     said += dict.fromkeys(capital(each.quality) for each in found if not each.exact)
-    return text(". ".join(said) + "." * bool(said))
+    return text(" · ".join(said))
 
 
 def _histogram(sides: Sides) -> tuple[int, str]:
@@ -105,21 +110,20 @@ def _histogram(sides: Sides) -> tuple[int, str]:
 
 
 def _shares(sides: Sides) -> tuple[int, str]:
+    """A bar for each side, for each value. Of a truth, only the chance that it holds is drawn."""
     values: list[Any] = list(dict.fromkeys(v for *_, found in sides for v in found.weights))
-    values = [True] if all(found.sort == "truth" for *_, found in sides) else values[:_MOST_BARS]
-    out, y, left = [], _TOP, 120
-    for value in values:
-        label = text(words(spell(value))[:18])
-        out.append(
-            f'<text x="{left - 6}" y="{y + 4 + 7 * len(sides)}" text-anchor="end">{label}</text>'
-        )
-        for style, _, found in sides:
+    truth = _is_truth(sides)
+    out, y, left = [], 4 if truth else _TOP, 110
+    for value in [True] if truth else values[:_MOST_BARS]:
+        for n, (style, name, found) in enumerate(sides):
+            label = name if truth else "" if n else text(words(spell(value))[:15])
             chance = float(found.chances.get(value, 0))
             width = chance * (_WIDTH - left - 55)
             out.append(
+                f'<text x="{left - 6}" y="{y + 10}" text-anchor="end">{label}</text>'
                 f'<rect class="{style}" x="{left}" y="{y}" width="{width:.1f}" height="12"/>'
                 f'<text x="{left + width + 5:.1f}" y="{y + 10}">{text(percent(chance))}</text>'
             )
-            y += 14
-        y += 6
+            y += 15
+        y += 5
     return y, "".join(out)

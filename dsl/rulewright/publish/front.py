@@ -30,7 +30,7 @@ _MARKS = {
     JUDGED: "The GM makes a call, and the engine applies what follows.",
     TEXT: "It is for the table to apply.",
 }
-_MOST_TILES = 10
+_MOST_TILES = 8
 
 
 @dataclass(frozen=True)
@@ -57,13 +57,11 @@ def masthead(front: Front) -> str:
 def counts(front: Front) -> str:
     book = front.book
     paths = pages.index_paths(book)
-    rules = sum(key.startswith("rule ") for key in book.references.definitions)
     kinds = sorted(pages.catalogue(book).items(), key=lambda pair: -len(pair[1]))[:_MOST_TILES]
-    tiles = [
+    return figures.tiles(
         (len(keys), words(plural(kind) if keys[1:] else kind), paths[kind][:-2] + "html")
         for kind, keys in kinds
-    ]
-    return figures.tiles([(rules, "rule" + "s" * (rules != 1), "glossary.html"), *tiles])
+    )
 
 
 def contents(front: Front) -> str:
@@ -93,7 +91,9 @@ def proof(front: Front) -> str:
     scenarios = page.link(count(len(results), "scenario"), "scenarios/index.md")
     said = [f"{scenarios} ran as this book was made: {tally}." if results else "No scenarios yet."]
     if rows:
-        said.append(f"The {page.link('roadmap', roadmap.INDEX)} has {roadmap.proven(rows)}.")
+        said.append(
+            f"Requirements on the {page.link('roadmap', roadmap.INDEX)}: {roadmap.proven(rows)}."
+        )
     bar = figures.bar(roadmap.totals(rows)) if rows else ""
     return join(heading(2, "Proof", "proof"), " ".join(said), paragraph(bar, "rw-progress"))
 

@@ -17,7 +17,7 @@ from rulewright.publish.markup import Page, badge, count, fence, fold, heading, 
 from rulewright.publish.topics import VOCABULARY, Topic, file_name
 from rulewright.testing.suite import Result
 
-_NOT_IN_INDEXES = (*VOCABULARY, "rule", "table")
+_NOT_IN_INDEXES = (*VOCABULARY, "table", "scenario")
 
 
 def introduction(book: Book, page: Page, topic: Topic) -> str:
@@ -43,9 +43,9 @@ def catalogue(book: Book) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for key in sorted(filter(book.address, book.program.definitions), key=str.lower):
         original = book.program.definitions[key].original
-        if original.kind not in (*_NOT_IN_INDEXES, "scenario"):
-            found.setdefault(original.kind, []).append(key)
-    return found
+        if original.kind not in _NOT_IN_INDEXES:
+            found.setdefault(book.family(key), []).append(key)
+    return dict(sorted(found.items()))
 
 
 def index_paths(book: Book) -> dict[str, str]:
@@ -77,7 +77,7 @@ def glossary(book: Book) -> Page:
     terms = []
     for key in filter(book.address, book.references.definitions):
         definition, shape = book.program.definitions[key], book.program.symbols.shapes.get(key)
-        kind = definition.original.kind
+        kind = book.family(key)
         general = kind in ("rule", "action", "kind", "event", "scale", "table", "option")
         if key in keywords or (general and definition.doc and not (shape and shape.granted_by)):
             terms.append((markup.slug(book.title(key)), kind, key))

@@ -3,14 +3,21 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from rulewright.analysis.english.expressions import is_gm
 from rulewright.compiler.program import Node, Program
 from rulewright.publish.topics import PROOFS
 
 ENFORCED, JUDGED, TEXT = "Enforced", "GM-judged", "Text only"
-_PASSES_ON = ("list", "choose", "describe", "join", "cast", "each", "first", "only")
+_LONGEST_RELAY = 4
+_PASSES_ON = {
+    **dict.fromkeys(("describe", "cast", "each", "first", "only"), slice(1)),
+    **dict.fromkeys(("list", "join"), slice(None)),
+    "choose": slice(1, None),
+    "ask": slice(2, None),
+}
+"""The operands that an operation's value can come from."""
 
 
 class References:
@@ -28,6 +35,8 @@ class References:
         self.changed_by: dict[str, list[str]] = defaultdict(list)
         self.mentioned_by: dict[str, list[str]] = defaultdict(list)
         self._copied: dict[str, frozenset[str]] = {}
+        self._handed_on: set[str] = set()
+        self._walked: dict[str, list[Node]] = {}
         self._asks: dict[str, bool] = {}
         rules = (d for d in program.declarations if d.key in self.definitions)
         self._used = {use for declaration in rules for use in declaration.uses}
@@ -38,19 +47,25 @@ class References:
                 self.granted[shape.granted_by].append(key)
         self._link()
 
-    def _nodes(self, key: str) -> Iterator[Node]:
-        for clause in self.program.definitions[key].clauses:
-            yield from clause.node.walk()
+    def _nodes(self, key: str) -> list[Node]:
+        if key not in self._walked:
+            clauses = self.program.definitions[key].clauses
+            self._walked[key] = [node for clause in clauses for node in clause.node.walk()]
+        return self._walked[key]
 
     def _link(self) -> None:
-        copied = {key: self.copied(key) for key in self.definitions}
-        handed_on = {origin for origins in copied.values() for origin in origins}
+        """A field that is copied from passes that on to whatever fills it, so go round again."""
+        for _ in range(_LONGEST_RELAY):
+            self._copied.clear()
+            copied = {key: self.copied(key) for key in self.definitions}
+            known = len(self._handed_on)
+            self._handed_on.update(o for found in copied.values() for o in found if "." in o)
+            if len(self._handed_on) == known:
+                break
         for key in self.definitions:
             applies, changes, mentions = set(copied[key]), set[str](), set[str]()
             for node in self._nodes(key):
-                if node.op in ("add", "set") and node.value in handed_on:
-                    applies |= _origins(node.kids[0], {})
-                elif node.op == "on":
+                if node.op == "on":
                     changes |= {node.value[0], *_named(node.kids[0].walk())}
                 elif node.op in ("call", "apply", "new"):
                     mentions.add(node.value)
@@ -90,6 +105,9 @@ class References:
     def _copies(self, node: Node) -> list[Node]:
         if node.op == "another":
             return list(node.kids)
+        if node.op in ("add", "set", "assign"):
+            slot = node.kids[0].value if node.op == "assign" else node.value
+            return [node.kids[-1]] if slot in self._handed_on else []
         if node.op not in ("call", "apply"):
             return []
         slots = self.program.symbols.signatures[node.value].slots
@@ -156,6 +174,5 @@ def _origins(node: Node, names: dict[str, set[str]]) -> set[str]:
         return names.get(node.value, {node.value})
     if node.op in ("entry", "new", "field"):
         return {node.value}
-    kids = {"choose": node.kids[1:], "list": node.kids, "join": node.kids}.get(node.op)
-    passed = (kids or node.kids[:1]) if node.op in _PASSES_ON else ()
+    passed = node.kids[_PASSES_ON.get(node.op, slice(0))]
     return {origin for kid in passed for origin in _origins(kid, names)}

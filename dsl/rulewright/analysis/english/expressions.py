@@ -15,6 +15,7 @@ from rulewright.analysis.english.prose import (
     term,
     words,
 )
+from rulewright.compiler.bodies import STDLIB
 from rulewright.compiler.program import Declaration, Node, Program
 from rulewright.compiler.symbols import LIST, Field, Part, Slot, type_name
 
@@ -122,6 +123,8 @@ class Expressions:
         if op == "has":
             verb = _RELATIONS["bears"][negated]
             return f"{self.say(kids[0])} {verb} {self.one(node.value[0])}"
+        if op == "any" and kids[1].op == "like" and kids[1].kids[1][:2] == ("var", node.value):
+            return self.claim(Node("in", None, (kids[1].kids[0], kids[0])), negated)
         if op == "any":
             return f"there is {'no' if negated else 'some'} {self.search(node)}"
         if op == "field" and kids[0].op == "game":
@@ -248,8 +251,7 @@ class Expressions:
         if prose[:2] in ("+ ", "- "):
             signed = prose[2:3].isdigit()
             return prose[0] + prose[2:] if signed else f"{_SIGNS[prose[0]]} {prose[2:]}"
-        own_page = self.program.definitions[key].doc and signature.layer != "stdlib"
-        return term(prose, key) if own_page and not given else prose
+        return prose
 
     def worded(self, key: str, given: dict[str, str]) -> str:
         """The fullest wording that has exactly those slots, in the spelling that was used."""
@@ -265,7 +267,16 @@ class Expressions:
                 said.append(term(part[-1] if i else part[0], key))
             else:
                 said.append(words(next((w for w in part if w in self.written), part[0])))
+        if not is_action and (telling := self.telling_word(key, parts)) is not None:
+            said[telling] = term(said[telling], key)
         return " ".join(said).replace(" 's", "'s").replace(" / ", " ÷ ")
+
+    def telling_word(self, key: str, parts: tuple[Part, ...]) -> int | None:
+        """The word by which a pack's own phrase links to its meaning: its longest."""
+        lengths = {i: len(p[0]) for i, p in enumerate(parts) if not isinstance(p, Slot)}
+        longest = max(lengths, key=lengths.__getitem__, default=0)
+        is_own = self.symbols.signatures[key].layer != STDLIB
+        return longest if is_own and lengths.get(longest, 0) > 3 else None
 
     # Sums and lists
 

@@ -27,7 +27,11 @@ class Statements(Expressions):
         return [Sentence(said)] if isinstance(said, str) else said
 
     def do_block(self, _: Node, *statements: Node) -> list[Sentence]:
-        return [sentence for statement in statements for sentence in self.steps(statement)]
+        """Notes are for the trace, and are read only where there is nothing else."""
+        acting = [statement for statement in statements if statement.op != "note"]
+        return [
+            sentence for statement in acting or statements for sentence in self.steps(statement)
+        ]
 
     def do_do(self, _: Node, work: Node) -> list[Sentence]:
         return self.steps(work)
