@@ -18,7 +18,7 @@ from typing import Any
 import click
 
 import rulewright as rw
-from rulewright.api import transcript
+from rulewright.api import actions, transcript
 
 FIGHT_STEPS = 60
 CHECK_EVERY = 10
@@ -83,14 +83,15 @@ class Fight:
     def step(self) -> None:
         actor = self.game.read("game.current")
         acts = actor in self.game.names and self.random.random() < 0.8
-        legal = self.game.actions(actor) if acts else []
+        names = sorted(actions.forms(self.rules.program)) if acts else []
+        self.random.shuffle(names)
+        legal = next(filter(None, (self.game.actions(actor, name) for name in names)), None)
         if not legal:
             self.do("next turn")
             return
-        name = self.random.choice(sorted({action.name for action in legal}))
-        action = self.random.choice([each for each in legal if each.name == name])
+        action = self.random.choice(legal)
         more = {need: self.invent(type_) for need, type_ in action.needs.items()}
-        self.counts[f"action {name}"] += 1
+        self.counts[f"action {action.name}"] += 1
         self.run(f"{action} {more or ''}", lambda game: game.act(action, **more))
 
     def invent(self, type_: str) -> Any:

@@ -143,10 +143,10 @@ def _grouped(value: str) -> str:
     return f"({value})" if " " in value and value[0] not in '["(' else value
 
 
-def legal(game: Game, actor: Thing) -> Iterator[Action]:
+def legal(game: Game, actor: Thing, only: str) -> Iterator[Action]:
     engine, program = game.engine, game.engine.program
     known, who = _at_hand(game, actor), words.spell(game, actor)
-    for form in forms(program).values():
+    for form in [form_named(program, only)] if only else forms(program).values():
         granter = form.shape.granted_by and engine.kind(form.shape.granted_by)
         if form.is_part or (
             granter and not any(isinstance(t, granter) for t in (actor, *actor.attachments))
@@ -174,7 +174,8 @@ def _at_hand(game: Game, actor: Thing) -> list[Thing]:
                 if not thing.frozen and thing not in reached:
                     reached.append(thing)
     named = (value for value in game.table.names.values() if isinstance(value, Thing))
-    return [*dict.fromkeys([*game.table.in_play, *named]), *entries]
+    present = sorted(dict.fromkeys([*game.table.in_play, *named]), key=lambda t: t is actor)
+    return [*present, *entries]
 
 
 def _choices(game: Game, form: Form, known: list[Thing]) -> Iterator[list[tuple[Field, Any]]]:

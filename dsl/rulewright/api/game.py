@@ -117,9 +117,9 @@ class Game:
         """Every field of a thing that is not empty, as plain data."""
         return sheet.sheet(self._core, self._thing(name))
 
-    def actions(self, actor: str) -> list[Action]:
-        """What would get past its requirements and its cost now."""
-        return list(actions.legal(self._core, self._thing(actor)))
+    def actions(self, actor: str, name: str = "") -> list[Action]:
+        """What would get past its requirements and its cost now: all actions, or just one."""
+        return list(actions.legal(self._core, self._thing(actor), name))
 
     def _thing(self, name: str) -> Thing:
         found = self._core.table.names.get(name)

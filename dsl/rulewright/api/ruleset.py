@@ -50,6 +50,7 @@ class Ruleset:
         self.symbols = loaded.program.symbols
         self.engine = Engine(loaded.program, tracing=True)
         self._statement = lru_cache(maxsize=2048)(self._compile)
+        self._expression = lru_cache(maxsize=2048)(self._read)
         self._typed = Declaration("", "scenario", "scenario", "", self.name, self.name, TYPED, 1, 1)
 
     def entries(self, kind: str) -> list[str]:
@@ -67,7 +68,10 @@ class Ruleset:
 
     def expression(self, text: str, types: Types, of: str = "") -> Node:
         """With `of`, the fields of that name need no prefix."""
-        with self._scope(types) as scope:
+        return self._expression(text, tuple(types.items()), of)
+
+    def _read(self, text: str, types: tuple[tuple[str, str], ...], of: str) -> Node:
+        with self._scope(dict(types)) as scope:
             if of:
                 scope = replace(scope, contexts=(scope.variables[of],))
             (line, *more) = _lines(text)

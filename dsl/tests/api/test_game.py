@@ -49,6 +49,7 @@ def test_legal_actions_follow_gear_requirements_and_costs(game):
     legal = {str(action): action for action in game.actions("ann")}
     assert set(legal) == {LUNGE, "ann uses vanish", "ann shouts <volume>"}
     assert game.actions("bo") == []
+    assert game.actions("ann", "lunge") == [legal[LUNGE]]
     game.act(legal["ann shouts <volume>"], volume=9)
     assert game.read("ann.agility") == 9
     assert game.actions("ann") == []

@@ -7,6 +7,7 @@ import os
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 
 import click
@@ -19,6 +20,7 @@ from rulewright.diagnostics import CompileError, InputError
 from rulewright.files import read_text, write_atomically
 from rulewright.runtime import trace
 
+_WAYS_SHOWN = 4
 _INTRODUCTION = """\
 Type a line as in a scenario, such as `given aria: creature`, or a value to see it.
 A line that ends with `:` opens a block, and an empty line closes it."""
@@ -128,13 +130,19 @@ class Session:
             for i, option in enumerate(question.options if question.type == "choice" else (), 1):
                 click.echo(f"  {option}" if _is_numeric(question) else f"  {i}. {option}")
 
-    def do_actions(self, name: str) -> None:
-        """NAME: What a creature can do now. Type a number to do it."""
-        self.listed = self.game.actions(_given(name, "actions aria"))
-        for i, action in enumerate(self.listed, 1):
-            click.echo(f"{i:>4}. {action}")
-        if not self.listed:
-            click.echo(f"{name} can do nothing now.")
+    def do_actions(self, words: str) -> None:
+        """NAME [ACTION]: What a creature can do now. Type a number to do it."""
+        name, _, only = _given(words, "actions aria").partition(" ")
+        legal, self.listed = self.game.actions(name, only.strip()), []
+        for action, group in groupby(legal, lambda each: each.name):
+            ways = list(group)
+            for way in ways if only else ways[:_WAYS_SHOWN]:
+                self.listed.append(way)
+                click.echo(f"{len(self.listed):>4}. {way}")
+            if not only and ways[_WAYS_SHOWN:]:
+                click.secho(f"      `actions {name} {action}` lists all {len(ways)}", dim=True)
+        if not legal:
+            click.echo(f"{name} cannot do that now." if only else f"{name} can do nothing now.")
 
     def do_why(self, value: str) -> None:
         """VALUE: Its formula, its base and every modifier."""
@@ -191,7 +199,7 @@ class Session:
         click.echo(_INTRODUCTION)
         for name, command in self.commands.items():
             arguments, _, purpose = (inspect.getdoc(command) or "").partition(": ")
-            click.echo(f"  {name + ' ' + arguments:<20}{purpose}")
+            click.echo(f"  {name + ' ' + arguments:<23}{purpose}")
 
     def do_quit(self, _: str) -> None:
         """: Leave the table."""
