@@ -245,6 +245,8 @@ class _Body:
 
     def phrase(self, lines: list[Line]) -> None:
         scope = self.scope
+        if not lines and self.header.verb == "amend":
+            return
         if lines and spell(lines[0].terms) == "quiet":
             self.add("flag", "quiet", Node("quiet"))
             lines = lines[1:]

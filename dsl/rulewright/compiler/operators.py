@@ -99,10 +99,16 @@ def _identity(
         if word == "has" and not hiding and reader.symbols.is_a(a.type, THING):
             if keys := reader.scope.shapes(right[0], "kind", "entry"):
                 yield _truth("has", keys, terms, a.node)
-        elif word == "is" and not any(reader.symbols.related(a.type, r.type) for r in hiding):
+        elif word == "is" and (same := [r for r in hiding if _alike(reader, a.type, r.type)]):
+            yield _truth("like", "==", terms, a.node, same[0].node)
+        elif word == "is":
             for key in reader.scope.shapes(right[0]):
                 if reader.symbols.related(reader.symbols.kind_of(a.type), key):
                     yield _truth("isa", key, terms, a.node)
+
+
+def _alike(reader: Reader, a: str, b: str) -> bool:
+    return reader.symbols.related(reader.symbols.kind_of(a), reader.symbols.kind_of(b))
 
 
 def equality(reader: Reader, terms: Terms) -> Iterator[Reading]:
@@ -114,7 +120,7 @@ def equality(reader: Reader, terms: Terms) -> Iterator[Reading]:
             if sign.text == "has":
                 if things:
                     yield _truth("bears", None, terms, a.node, b.node)
-            elif symbols.related(symbols.kind_of(a.type), symbols.kind_of(b.type)):
+            elif _alike(reader, a.type, b.type):
                 yield _truth("like" if things else "compare", "==", terms, a.node, b.node)
 
 

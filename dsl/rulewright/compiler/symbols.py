@@ -212,6 +212,11 @@ class Symbols:
                     stages.insert(stages.index(other) + (side == "after"), stage)
         return stages or ["happening"]
 
+    def first_stage(self, event: str) -> str:
+        """Where a rule runs if it names no stage. A stage that is put in later does not move it."""
+        listed = (stage for key in reversed(self.lineage(event)) for stage in self.shapes[key].stages)
+        return next(listed, "happening")
+
 
 def element(list_type: str) -> str:
     return list_type.removeprefix(LIST)

@@ -152,7 +152,7 @@ class Engine:
                 on = on._replace(stage=on.stage or base.stage)
                 if base.holder and on.holder != "self":
                     on = on._replace(role=base.role, holder=base.holder)
-            on = on._replace(stage=on.stage or self.symbols.stages(on.event)[0])
+            on = on._replace(stage=on.stage or self.symbols.first_stage(on.event))
         rank = (self.ranks.get(declaration.key, len(self.ranks)) if on.stage else 0, position)
         overrides = tuple(dict.fromkeys(other.pack for other in clause.overrides))
         name = (
