@@ -147,7 +147,7 @@ class Game:
         """Perform a listed action, or one by name. Arguments are plain data."""
         given: dict[str, str] = {}
         if isinstance(action, Action):
-            action, actor, given = action.name, action.actor, dict(action.arguments)
+            actor, given, action = action.actor, dict(action.arguments), action.name
         self._thing(actor)
         program = self.rules.program
         form = actions.form_named(program, action)
