@@ -21,6 +21,8 @@ from rulewright.publish.topics import file_name
 
 PATH, HANDOUT = "changes.md", "handout.html"
 TITLE = "What is different at this table"
+_SAYS_IT_ALL = 50
+"""A shorter description than this gets the reading under it in the handout."""
 
 
 class Changes:
@@ -90,17 +92,18 @@ class Changes:
         )
 
     def in_brief(self, page: Page, change: Change) -> str:
-        """The author's words where there are any, and otherwise the reading."""
+        """The author's words, and the reading only where they would not be enough."""
         before, after = self.sides(page, change)
         amended = change.declaration.verb == "amend"
         figures_only = all(c.role in ("line", "formula", "row") for c in change.before)
         was = before[1] if amended and figures_only else before[0] or before[1]
         title = f"### {text(self.book.title(change.declaration.key))} {badge(change.label)}"
         shown = was and change.declaration.verb != "extend"
-        is_entry = any(c.role in ("line", "row") for c in change.after) and not any(
-            c.role in ("on", "body") for c in change.after
-        )
-        now = join(*after) if is_entry else after[0] or after[1]
+        has_figures = any(c.role in ("line", "formula", "row") for c in change.after)
+        is_brief = len(change.declaration.doc) < _SAYS_IT_ALL
+        limits = [self.book.english.limits(c) for c in change.after if c.guards][:1]
+        only = (f"<em>Only if {self.book.prose(page, limit)}.</em>" for limit in limits)
+        now = join(*after) if has_figures or is_brief else " ".join([after[0], *only])
         return join(title, now, panel("rw-before", "Before", was) if shown else "")
 
     def handout(self) -> str:

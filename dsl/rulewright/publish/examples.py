@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -58,7 +59,8 @@ def first_row(trace: Sequence[Step]) -> Sequence[Step]:
 
 
 def trace_text(trace: Sequence[Step]) -> str:
-    steps = [replace(step, text=" ".join(step.text.split())) for step in first_row(trace)]
+    telling = (step for step in first_row(trace) if not re.fullmatch(r"(\w+) = \1", step.text))
+    steps = [replace(step, text=" ".join(step.text.split())) for step in telling]
     if len(steps) > _LONGEST:
         gap = Step("note", f"… {len(steps) - _LONGEST} more steps …", 1)
         steps = [*steps[: _LONGEST - 10], gap, *steps[-10:]]

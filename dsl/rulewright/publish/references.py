@@ -6,7 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from rulewright.analysis.english.expressions import is_gm
+from rulewright.compiler.bodies import STDLIB
 from rulewright.compiler.program import Node, Program
+from rulewright.compiler.symbols import Shape
 from rulewright.publish.topics import PROOFS
 
 ENFORCED, JUDGED, TEXT = "Enforced", "GM-judged", "Text only"
@@ -127,12 +129,24 @@ class References:
         return self._asks[key]
 
     def mark(self, key: str) -> str:
-        """An entry also has whatever the entries that it is based on have."""
-        shapes = self.program.symbols.shapes
-        family = [k for k in self.program.symbols.lineage(key)[1:] if shapes[k].sort == "entry"]
+        """An entry also has whatever the entries and tag-like kinds that it is based on have."""
+        family = [
+            shape.key
+            for shape in self._above(key)
+            if shape.sort == "entry" or (shape.layer != STDLIB and self._is_tag(shape))
+        ]
         if any(map(self.asks_gm, (key, *family, *self.granted.get(key, ())))):
             return JUDGED
         return ENFORCED if any(map(self._has_effect, (key, *family))) else TEXT
+
+    def _is_tag(self, shape: Shape) -> bool:
+        """A sort of condition, or a kind with no fields: to be one is what matters."""
+        is_condition = any("must be applied" in s.flags for s in self._above(shape.key))
+        return shape.sort == "kind" and (is_condition or not shape.fields)
+
+    def _above(self, key: str) -> list[Shape]:
+        symbols = self.program.symbols
+        return [symbols.shapes[parent] for parent in symbols.lineage(key)[1:]]
 
     def _has_effect(self, key: str) -> bool:
         clauses = self.program.definitions[key].clauses

@@ -30,6 +30,11 @@ FILES = {
             cites duel.dazed
             on check by bearer: -2
 
+        kind stupor is condition:
+            on check by bearer: -5
+
+        stupor out_cold
+
         ## Hit someone, who is left dazed.
         action punch (target: creature):
             cites duel.punch

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rulewright.analysis.english.prose import Sentence, as_text, capital, plain, words
 from rulewright.analysis.english.statements import Statements, nest
-from rulewright.compiler.program import Clause, Declaration, Program
+from rulewright.compiler.program import Clause, Declaration, On, Program
 
 
 class Stat(NamedTuple):
@@ -36,7 +36,7 @@ class English:
         for clause in (c for c in clauses if c.role in ("line", "formula")):
             label, value = self._stat(clause)
             if clause.guards:
-                value = f"{value} (if {self._guards(clause)})".strip()
+                value = f"{value} (if {self.limits(clause)})".strip()
             if clause.node.op == "add" and stats and stats[-1].label == capital(label):
                 value = f"{stats.pop().value}, {value}"
             stats.append(Stat(capital(label), value))
@@ -52,8 +52,10 @@ class English:
         label, value = reader.line(clause.node)
         if label:
             return label, value
-        first, _, rest = value.partition(" ")
-        return (first, rest) if first.isalpha() and clause.node.kids and rest else (value, "")
+        # The words before a phrase's first slot serve as its label.
+        given = [reader.operand(kid) for kid in clause.node.kids if kid.op != "zero"]
+        cut = value.find(f" {given[0]}") if given and not value.startswith(given[0]) else -1
+        return (value[:cut], value[cut + 1 :]) if cut > 0 else (value, "")
 
     def rows(self, clauses: Iterable[Clause]) -> list[tuple[str, str]]:
         """A table's rows: the keys as written, and the value."""
@@ -61,7 +63,7 @@ class English:
         return [
             (
                 ("anything else" if row.label == "else" else words(row.label))
-                + (f" (if {self._guards(row)})" if row.guards else ""),
+                + (f" (if {self.limits(row)})" if row.guards else ""),
                 self.reader(row.declaration).value(row.node.kids[1]),
             )
             for row in rows
@@ -87,10 +89,15 @@ class English:
             steps = [Sentence(reader.value(first.node.kids[0]))]
         else:
             steps = reader.steps(first.node)
-        return [nest(f"if {self._guards(first)}", steps, ", ")] if first.guards else steps
+        return [nest(f"if {self.limits(first)}", steps, ", ")] if first.guards else steps
 
-    def _guards(self, clause: Clause) -> str:
-        return " and ".join(map(self.reader(clause.declaration).condition, clause.guards))
+    def limits(self, clause: Clause) -> str:
+        """The conditions that overlays have put on a clause."""
+        reader = Statements(self.program, clause.declaration)
+        if clause.node.op == "on":
+            on = On(*clause.node.value)
+            reader.events[on.variable] = on.event
+        return " and ".join(map(reader.condition, clause.guards))
 
 
 def plain_reading(program: Program, clauses: Sequence[Clause]) -> str:
