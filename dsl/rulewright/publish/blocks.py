@@ -172,10 +172,11 @@ class Block:
 
     def links(self) -> Iterable[str]:
         book, references = self.book, self.book.references
+        applied = "Applied by" if self.key in book.keywords.values() else "Given by"
         if not self.declaration.verb:
             for label, keys in (
                 ("Grants", references.granted.get(self.key, [])),
-                ("Applied by", references.applied_by.get(self.key, [])),
+                (applied, references.applied_by.get(self.key, [])),
                 ("Changed by", references.changed_by.get(self.key, [])),
                 ("Used by", references.mentioned_by.get(self.key, [])),
             ):

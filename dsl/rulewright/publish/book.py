@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from rulewright.analysis.english import English, Sentence, spans, title_of
-from rulewright.analysis.english.expressions import wordings_by_key
 from rulewright.analysis.english.prose import VARIABLE, words
+from rulewright.analysis.english.wordings import wordings_by_key
 from rulewright.compiler.bodies import STDLIB
 from rulewright.compiler.program import Declaration
 from rulewright.compiler.symbols import ANY, Slot, type_name

@@ -20,6 +20,7 @@ _SPOKEN = (
     (" -> ", " → "),
     (" == ", " is "),
 )
+_UNCOLOURED = (Text, Punctuation, Name.Attribute)
 _LEXER = RulewrightLexer()
 
 
@@ -27,7 +28,7 @@ def rules(source: str, *_: Any, **__: Any) -> str:
     """Only coloured tokens get an element: a large pack has a great many plain ones."""
     out = []
     for token, value in _LEXER.get_tokens(source):
-        bare = token is Name or token in Text or token in Punctuation or token in Name.Attribute
+        bare = token is Name or any(token[: len(plain)] == plain for plain in _UNCOLOURED)
         style, shown = "" if bare else STANDARD_TYPES.get(token), escape(value, False)
         out.append(f'<span class="{style}">{shown}</span>' if style else shown)
     listing = f"<pre><code>{''.join(out).rstrip()}</code></pre>"

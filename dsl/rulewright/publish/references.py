@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 
-from rulewright.analysis.english.expressions import is_gm
+from rulewright.analysis.english.wordings import is_gm
 from rulewright.compiler.bodies import STDLIB
 from rulewright.compiler.program import Node, Program
 from rulewright.compiler.symbols import Shape

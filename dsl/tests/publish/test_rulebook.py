@@ -70,7 +70,7 @@ def test_the_roadmap_is_computed(duel, shown):
 
 def test_an_overlay_shows_before_and_after_with_odds(rough, shown):
     punch = shown(rough / "changes.html", "action-punch").text
-    assert re.search(r"Before.*takes 1d4 blunt.*At this table.*takes \(1d4 \+ 2\) blunt", punch)
+    assert re.search(r"Before.*takes 1d4 blunt.*At this table.*takes 1d4 \+ 2 blunt", punch)
     for page in ("changes.html", "handout.html"):
         text = shown(rough / page).text
         for part in ("Average 2.5 → 4.5", "45.0%", "no longer in play", "Out of breath."):

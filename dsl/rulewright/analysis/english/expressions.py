@@ -10,14 +10,19 @@ from rulewright.analysis.english.prose import (
     article,
     listing,
     literal,
-    plain,
     predicate,
     term,
     words,
 )
-from rulewright.compiler.bodies import STDLIB
+from rulewright.analysis.english.wordings import (
+    denied,
+    is_gm,
+    pronouns,
+    telling_word,
+    wordings_by_key,
+)
 from rulewright.compiler.program import Declaration, Node, Program
-from rulewright.compiler.symbols import LIST, Field, Part, Slot, type_name
+from rulewright.compiler.symbols import LIST, Field, Slot, type_name
 
 BEARER = "kind thing.bearer"
 _TEMPLATES = {
@@ -57,20 +62,6 @@ _SIGNS = {"+": "add", "-": "subtract"}
 _ZEROS = {"number": "0", "dice": "0", "truth": "no"}
 
 
-def wordings_by_key(program: Program) -> dict[str, list[tuple[Part, ...]]]:
-    """Each signature's wordings: the fullest first, and an action's verb before its name."""
-    if "english" not in program.shared:
-        found: dict[str, list[tuple[Part, ...]]] = {}
-        for wordings in program.symbols.wordings.values():
-            for parts, signature in wordings:
-                found.setdefault(signature.key, []).append(parts)
-        for variants in found.values():
-            variants.sort(key=lambda parts: (("use", "uses") in parts, -len(parts)))
-        program.shared["english"] = found
-    known: dict[str, list[tuple[Part, ...]]] = program.shared["english"]
-    return known
-
-
 class Expressions:
     """Reads the expressions of one declaration. Each `op_` method reads that operation."""
 
@@ -78,12 +69,13 @@ class Expressions:
         self.program = program
         self.symbols = symbols = program.symbols
         self.declaration = declaration
-        shape, signature = (t.get(declaration.key) for t in (symbols.shapes, symbols.signatures))
-        self.subject = shape.key if shape else getattr(signature, "context", "")
+        shape = symbols.shapes.get(declaration.key)
+        signature = symbols.signatures.get(declaration.key)
+        self.subject = shape.key if shape else signature.context if signature else ""
         """What `self`, or the outermost event, is."""
-        self.holder = getattr(shape, "granted_by", "") or self.subject
+        self.holder = (shape and shape.granted_by) or self.subject
         self.events: dict[str, str] = {}
-        self.pronouns = _pronouns(signature.slots if signature else ())
+        self.pronouns = pronouns(signature.slots if signature else ())
         self.written = set(re.findall(r"\w+", program.source_of(declaration)))
 
     def name(self, key: str) -> str:
@@ -100,6 +92,8 @@ class Expressions:
 
     def operand(self, node: Node) -> str:
         node = node.kids[0] if node.op == "todice" else node
+        if node.op == "pool" and [kid.op for kid in node.kids] == ["dice", "const"]:
+            return self.say(node)
         loose = node.op in (*_SUMS, "choose", "or", "and", "join", "each", "first", "extreme")
         return f"({self.say(node)})" if loose else self.say(node)
 
@@ -131,11 +125,11 @@ class Expressions:
             return f"{self.field_name(node)} is {'off' if negated else 'on'}"
         if op == "field":
             owner = self.say(kids[0])
-            owner = f"the outcome of ({owner})" if kids[0].op in ("call", "raise") else owner
+            owner = f"({owner})" if kids[0].op in ("call", "raise") else owner
             return f"{owner} {predicate(self.field(node).name, negated)}"
         if op == "call":
             said = self.say(node)
-            return self.denied(said) if negated else said
+            return denied(said) if negated else said
         if op == "ask" and kids[2].op == "const":
             asked = f"{self.asked(kids[0])} says {'no' if negated else 'yes'}"
             return f"{asked} to {self.say(kids[1])}"
@@ -151,19 +145,6 @@ class Expressions:
             for kid in node.kids
         ]
         return f" {joint} ".join(parts)
-
-    def denied(self, prose: str) -> str:
-        """Only a sentence with a single verb can be turned round safely."""
-        if len(re.findall(r" (?:is|are|can|must|exists|has)\b", plain(prose))) == 1:
-            for verb, denial in (
-                (" is ", " is not "),
-                (" are ", " are not "),
-                (" can ", " cannot "),
-                (" exists", " does not exist"),
-            ):
-                if verb in re.sub("\x02[^\x03]*\x03", "", prose):
-                    return re.sub(f"{verb}(?![^\x02]*\x03)", denial, prose, count=1)
-        return f"it is not the case that {prose}"
 
     def one(self, key: str) -> str:
         shape = self.symbols.shapes[key]
@@ -247,6 +228,9 @@ class Expressions:
             for slot, argument in zip(signature.slots, arguments, strict=False)
             if argument.op != "zero"
         }
+        if signature.wording[0] in _SIGNS and not next(iter(given.values()), "")[:1].isdigit():
+            named = [slot.name for slot in signature.slots[1:] if slot.type in self.symbols.scales]
+            given |= {name: f"({given[name]})" for name in named if name in given}
         prose = self.worded(key, given)
         if prose[:2] in ("+ ", "- "):
             signed = prose[2:3].isdigit()
@@ -267,16 +251,13 @@ class Expressions:
                 said.append(term(part[-1] if i else part[0], key))
             else:
                 said.append(words(next((w for w in part if w in self.written), part[0])))
-        if not is_action and (telling := self.telling_word(key, parts)) is not None:
+        if (
+            not is_action
+            and (telling := telling_word(self.symbols.signatures[key], parts)) is not None
+        ):
             said[telling] = term(said[telling], key)
-        return " ".join(said).replace(" 's", "'s").replace(" / ", " ÷ ")
-
-    def telling_word(self, key: str, parts: tuple[Part, ...]) -> int | None:
-        """The word by which a pack's own phrase links to its meaning: its longest."""
-        lengths = {i: len(p[0]) for i, p in enumerate(parts) if not isinstance(p, Slot)}
-        longest = max(lengths, key=lengths.__getitem__, default=0)
-        is_own = self.symbols.signatures[key].layer != STDLIB
-        return longest if is_own and lengths.get(longest, 0) > 3 else None
+        prose = " ".join(said).replace(" 's the ", "'s ").replace(" 's", "'s").replace(" / ", " ÷ ")
+        return re.sub(r"\b([A-Z]{2}) (the \1\b)", r"\2", prose)
 
     # Sums and lists
 
@@ -372,25 +353,12 @@ class Expressions:
             label += f" ({self.say(node.kids[0])})"
         if field.type == "truth" and value.op == "const":
             return "", label if value.value else f"not {label}"
+        if _is_text(value):
+            return label, literal(value.value)
         if field.type.startswith(LIST) and value.op == "list" and value.kids:
             return label, ", ".join(map(self.say, value.kids))
         return label, self.claim(value) if field.type == "truth" else self.say(value)
 
 
-def _pronouns(slots: Sequence[Slot]) -> dict[str, str]:
-    """`who` reads better as `the creature`, and `a` and `b` as the first and the second."""
-    found = {}
-    for slot in slots:
-        if slot.name in ("who", "what", "a", "b", "n") and " " in slot.type.removeprefix(LIST):
-            alike = [other for other in slots if other.type == slot.type]
-            nth = {"a": "first ", "b": "second "}.get(slot.name, "") if alike[1:] else ""
-            found[slot.name] = f"the {nth}{words(type_name(slot.type))}"
-    return found
-
-
 def _is_text(node: Node) -> bool:
     return node.op == "const" and isinstance(node.value, str)
-
-
-def is_gm(who: Node) -> bool:
-    return (who.op, who.value) in (("call", "phrase gm"), ("const", None))
