@@ -16,7 +16,7 @@ from rulewright.publish.markup import Page, badge, fence, fold, join, paragraph,
 from rulewright.publish.topics import VOCABULARY, file_name
 from rulewright.testing.suite import Result
 
-_MOST_LINKS = 12
+_MOST_LINKS = 16
 
 
 def is_change(declaration: Declaration) -> bool:
@@ -89,7 +89,7 @@ class Block:
             self.structure(),
             self.fields(clauses),
             mechanics(book, self.page, self.key, [*self.inherited(shown), *shown]),
-            paragraph("<br>".join(self.links()), "rw-links"),
+            self.links(),
             "" if self.is_term else example(book, self.page, book.examples.best(self.definition)),
             fold("rw-source", "Source", fence("rules", sources)),
         )
@@ -170,28 +170,31 @@ class Block:
             rows.append((name + roles, type_, " ".join(notes)))
         return markup.table(("Field", "Type", "Meaning"), rows)
 
-    def links(self) -> Iterable[str]:
-        book, references = self.book, self.book.references
-        applied = "Applied by" if self.key in book.keywords.values() else "Given by"
+    def related(self) -> dict[str, list[str]]:
+        """Links to what has to do with it, under their labels."""
+        book, page, key, references = self.book, self.page, self.key, self.book.references
+        found: dict[str, list[str]] = {}
         if not self.declaration.verb:
+            applied = "Applied by" if key in book.keywords.values() else "Given by"
             for label, keys in (
-                ("Grants", references.granted.get(self.key, [])),
-                (applied, references.applied_by.get(self.key, [])),
-                ("Changed by", references.changed_by.get(self.key, [])),
-                ("Used by", references.mentioned_by.get(self.key, [])),
+                ("Grants", references.granted),
+                (applied, references.applied_by),
+                ("Changed by", references.changed_by),
+                ("Used by", references.mentioned_by),
             ):
-                if keys:
-                    yield f"**{label}** {self.some([book.link(self.page, k) for k in keys])}"
-        if self.key in book.changes and not self.declaration.verb:
-            yield "**At this table** " + self.page.link("see what changed", book.changes[self.key])
-        if cited := [cited for part in self.parts for cited in part.cites]:
-            links = [book.requirement_links(self.page, [i]) for i in dict.fromkeys(cited)]
-            yield f"**Requirements** {self.some(links)}"
+                found[label] = [book.link(page, other) for other in keys.get(key, ())]
+            if key in book.changes:
+                found["At this table"] = [page.link("see what changed", book.changes[key])]
+        cited = dict.fromkeys(id_ for part in self.parts for id_ in part.cites)
+        found["Requirements"] = [book.requirement_links(page, [id_]) for id_ in cited]
+        return {label: links for label, links in found.items() if links}
 
-    def some(self, links: list[str]) -> str:
-        """A long list shows its first few, and the rest on a click."""
-        shown, rest = ", ".join(links[:_MOST_LINKS]), links[_MOST_LINKS:]
-        if not rest:
-            return shown
-        more = f'<input type="checkbox"><span>and {len(rest):,} more</span>'
-        return f'{shown}, <label class="rw-more">{more}</label><span>{", ".join(rest)}</span>'
+    def links(self) -> str:
+        """A long list is folded away, a link to a line: Markdown is slow on a long paragraph."""
+        lines, folds = [], []
+        for label, links in self.related().items():
+            if len(links) > _MOST_LINKS:
+                folds.append(fold("rw-more", f"{label} ({len(links):,})", markup.bullets(links)))
+            else:
+                lines.append(f"**{label}** {', '.join(links)}")
+        return join(paragraph("<br>".join(lines), "rw-links"), *folds)
