@@ -50,6 +50,14 @@ class Branching(Chance):
     def chance(self) -> Fraction:
         return Fraction(self.weight, self.out_of)
 
+    @property
+    def progress(self) -> float:
+        """Roughly what share of the tree lies before the current path."""
+        done = 0.0
+        for taken, branches in reversed(self.path):
+            done = (taken + done) / branches
+        return done
+
     def die(self, sides: int) -> int:
         return self.total(pool(1, sides))
 

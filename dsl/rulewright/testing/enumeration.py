@@ -25,7 +25,9 @@ from rulewright.testing.director import Claim, Director, Failure, Script
 
 BUDGET = 50_000
 """How many replays of a step an exact answer may take. A long step counts as several."""
-_STEPS_A_REPLAY = 1_000
+_STEPS_A_REPLAY = 500
+_TRIAL_SHARE, _HOPELESS = 50, 1e-6
+"""A step is given up early if a fiftieth of the budget gets through less of it than this."""
 _FEWEST_SAMPLES, _MOST_SAMPLES = 200, 10_000
 _MOST_FAILURES = 5
 
@@ -78,8 +80,10 @@ class _Tally:
         return director
 
     def perform(self, director: Director, step: Node) -> None:
-        failure = director.perform(self.case, step)
-        self.work += 1 + (limits.STEPS - director.game.steps) // _STEPS_A_REPLAY
+        try:
+            failure = director.perform(self.case, step)
+        finally:
+            self.work += 1 + (limits.STEPS - director.game.steps) // _STEPS_A_REPLAY
         if failure:
             self.odds.failures.append(failure)
             raise _Broken
@@ -164,7 +168,6 @@ class _Enumeration(_Tally):
         try:
             self.perform(self.lead, step)
         except Negligible:
-            self.work += 1
             return False
         finally:
             if self.work > self.budget:
@@ -182,8 +185,10 @@ class _Enumeration(_Tally):
         merged: dict[Hashable, _Branch] = {}
         for branch in branches:
             with start.visiting(branch.state):
-                mark = game.mark()
+                mark, trial = game.mark(), self.work + self.budget // _TRIAL_SHARE
                 for _ in self.dice.paths():
+                    if self.work > trial and self.dice.path and self.dice.progress < _HOPELESS:
+                        raise TooLarge
                     director.resume(branch.script)
                     if self.replay(step):
                         chance, script = branch.chance * self.dice.chance, director.remaining()

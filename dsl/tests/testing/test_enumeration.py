@@ -165,3 +165,20 @@ def test_past_the_budget_comes_an_estimate_that_says_so(scenario):
     found = odds_of(Engine(program), it.clauses[0], budget=100).observed["sum"]
     assert found.quality == "estimated from 10,000 runs, chances within 1.0%"
     assert abs(found.mean - Fraction(101)) < 2 * found.margin
+
+
+def test_a_hopeless_step_is_given_up_long_before_the_budget(scenario, monkeypatch):
+    program, it = scenario("given a: creature", "repeat 40 times: a.score += roll d20")
+    replays = []
+    performed = Director.perform
+
+    def counted(director, case, step):
+        if not isinstance(director.understudy, Branching):
+            raise InterruptedError("the estimate has begun")
+        replays.append(step)
+        return performed(director, case, step)
+
+    monkeypatch.setattr(Director, "perform", counted)
+    with pytest.raises(InterruptedError):
+        odds_of(Engine(program), it.clauses[0])
+    assert len(replays) < 2000
