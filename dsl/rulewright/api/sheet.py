@@ -13,11 +13,11 @@ _LEFT_OUT = ("kind thing.name", "kind thing.bearer")
 
 
 def sheet(game: Game, thing: Thing) -> dict[str, Any]:
-    """Fields in the order declared. A keyed field is a dictionary."""
+    """Fields in the order declared, less the `quiet` ones. A keyed field is a dictionary."""
     symbols, found = game.engine.symbols, dict[str, Any]()
     for key in reversed(thing.rules.lineage):
         for field in (f for named in symbols.shapes[key].fields.values() for f in named):
-            if field.slot in _LEFT_OUT:
+            if field.slot in _LEFT_OUT or symbols.slots[field.slot].quiet:
                 continue
             if field.key:
                 values = {k: _read(game, thing, field, k) for k in _keys(game, thing, field)}
