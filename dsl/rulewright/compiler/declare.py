@@ -33,6 +33,11 @@ def declare(headers: list[Header], symbols: Symbols, problems: list[Diagnostic])
     _Declarer(symbols, problems).run(headers)
 
 
+def _base_names(action: Header) -> set[str]:
+    pieces = split(action_parts(action)[1], ",")
+    return {spell(piece[1:]) for piece in pieces if piece and piece[0].word == "is"}
+
+
 class _Declarer:
     def __init__(self, symbols: Symbols, problems: list[Diagnostic]) -> None:
         self.symbols = symbols
@@ -53,7 +58,7 @@ class _Declarer:
         holders = [h for h in of("kind") + entries if h.key]
         self.each(holders, self.find_actions)
         actions = of("action") + [action for h in holders for action in h.actions]
-        self.each(sorted(actions, key=lambda h: bool(h.verb)), self.action)
+        self.actions(actions)
         shaped = [h for h in of("option", "event") + holders + actions if h.key and h.adds]
         shaped.sort(key=self.field_order)
         for header in shaped:
@@ -216,6 +221,16 @@ class _Declarer:
                 if header.verb and action.name in granted:
                     action.verb, action.condition = header.verb, header.condition
                 header.actions.append(action)
+
+    def actions(self, headers: list[Header]) -> None:
+        """Actions may be based on actions, in any order."""
+        waiting = [h for h in headers if not h.verb]
+        for _ in range(_DEEPEST_LINEAGE):
+            unmet = {h.name for h in waiting}
+            ready = [h for h in waiting if not unmet & _base_names(h)]
+            waiting = [h for h in waiting if unmet & _base_names(h)]
+            self.each(ready, self.action)
+        self.each(waiting + [h for h in headers if h.verb], self.action)
 
     def action(self, header: Header) -> None:
         parent = ACTION
