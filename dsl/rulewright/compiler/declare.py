@@ -276,7 +276,15 @@ class _Declarer:
         for slot in signature.slots[1:]:
             if found := self.symbols.field(header.key, slot.name):
                 shape.parameters.append((found.slot, slot not in spoken[-1]))
-        for parts in spoken + named:
+        # By name, a parameter that is also a role can be given as that role: `uses taunt on orc`.
+        roles = {field.name for field in self.symbols.roles(header.key).values()}
+        bare = (
+            tuple(p for p in parts if not (isinstance(p, Slot) and p.name in roles))
+            for parts in named
+        )
+        for parts in dict.fromkeys(
+            (*spoken, *named, *(parts for parts in bare if len(parts) == 2))
+        ):
             self.symbols.add_wording(Wording((actor, *parts), signature))
             self.symbols.add_wording(Wording(parts, signature))
 

@@ -214,7 +214,9 @@ class Symbols:
 
     def first_stage(self, event: str) -> str:
         """Where a rule runs if it names no stage. A stage that is put in later does not move it."""
-        listed = (stage for key in reversed(self.lineage(event)) for stage in self.shapes[key].stages)
+        listed = (
+            stage for key in reversed(self.lineage(event)) for stage in self.shapes[key].stages
+        )
         return next(listed, "happening")
 
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import operator
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
+from weakref import WeakValueDictionary
 
 from rulewright import limits
 from rulewright.runtime.values import RuleError
@@ -20,6 +22,8 @@ OPERATORS: dict[str, Callable[[int, int], int]] = {
     "/": operator.floordiv,
 }
 _LONGEST = 250
+_ALL: WeakValueDictionary[Formula, Dice] = WeakValueDictionary()
+_INTERNING = threading.Lock()
 
 
 class Dice:
@@ -27,17 +31,13 @@ class Dice:
 
     def __init__(self, formula: Formula) -> None:
         self.formula = formula
-        self._hash = hash(formula)
         self.pools = tuple(_pools(formula))
         self.count = sum(pool[1] for pool in self.pools)
         if self.count > limits.DICE or _size(formula) > _LONGEST:
             raise RuleError(f"a roll has at most {limits.DICE:,} dice and {_LONGEST} terms")
 
-    def __hash__(self) -> int:
-        return self._hash
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Dice) and self.formula == other.formula
+    def __reduce__(self) -> tuple[Callable[[Formula], Dice], tuple[Formula]]:
+        return dice, (self.formula,)
 
     def __repr__(self) -> str:
         return _spell(self.formula)
@@ -65,9 +65,10 @@ class Dice:
         return _bounds(self.formula)
 
 
-@lru_cache(maxsize=4096)
 def dice(formula: Formula) -> Dice:
-    return Dice(formula)
+    """There is one Dice for each formula, so they compare and hash by identity."""
+    with _INTERNING:
+        return _ALL.get(formula) or _ALL.setdefault(formula, Dice(formula))
 
 
 def parse(text: str) -> Dice:
@@ -94,6 +95,7 @@ def combine(sign: str, first: int | Dice, second: int | Dice) -> Dice:
     return dice((sign, a, b))
 
 
+@lru_cache(maxsize=4096)
 def pool(count: int, sides: int) -> Dice:
     if not 0 <= sides <= limits.SIDES:
         raise RuleError(f"a die has 1 to {limits.SIDES:,} sides, not {sides}")
@@ -118,7 +120,7 @@ def reshape(value: Dice, times: int = 1, sides: int = 0, step: Step | None = Non
 
 
 def bounded(number: int) -> int:
-    if -limits.INTEGER < number < limits.INTEGER:
+    if abs(number) < limits.INTEGER:
         return number
     raise RuleError(f"a number went past the limit of {limits.INTEGER:,}")
 

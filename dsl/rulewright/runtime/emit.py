@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cache
 from itertools import count
 from types import CodeType
 from typing import Any
@@ -70,6 +71,19 @@ class Library:
         return code
 
 
+@cache
+def maker(attributes: tuple[str, ...]) -> CodeType:
+    """Code that makes a `kind` and stores its arguments in it, which beats updating a dict."""
+    stores = "".join(f" thing.{name} = {name}\n" for name in attributes)
+    return _function_in(
+        f"def f({', '.join(attributes)}):\n thing = kind()\n{stores} return thing", "<maker>"
+    )
+
+
+def _function_in(source: str, name: str) -> CodeType:
+    return next(c for c in compile(source, name, "exec").co_consts if isinstance(c, CodeType))
+
+
 class _Function(Expressions):
     """Writes one function. Each `do_` method writes the statement of that name."""
 
@@ -99,12 +113,11 @@ class _Function(Expressions):
             self.clause_body(clause.node)
         self.write("pass")
         try:
-            module = compile("\n".join(self.text), f"<rule {next(self.library.serials)}>", "exec")
+            code = _function_in("\n".join(self.text), f"<rule {next(self.library.serials)}>")
         except (SyntaxError, MemoryError):
             raise RuleError(
                 "this is nested too deep; move part of it into a phrase", clause.place
             ) from None
-        code = next(const for const in module.co_consts if isinstance(const, CodeType))
         return Code(clause, code, self.needs, self.lines)
 
     @property
@@ -142,21 +155,31 @@ class _Function(Expressions):
             self.write("if v is not UNSET: return v")
         if shape and shape.granted_by:
             self.write(f"{variable('self')} = {self.subject}.grantor")
-        if clause.role in ("body", "formula", "row") and any(
-            n.op in ("call", "keyed") or (n.op == "field" and n.value in self.library.computed)
-            for n in clause.node.walk()
-        ):
+        if clause.role in ("body", "formula", "row") and self.branches(clause.node):
             self.write("g.steps -= 1")
             self.write("if g.steps < 0: g.spend(0)")
         for guard in clause.guards:
             self.write(f"if not {self.expression(guard)}: return SKIP")
 
+    def branches(self, node: Node) -> bool:
+        """Whether it calls more than once. Only such code can multiply work without a loop."""
+        reads = (n for n in node.walk() if n.op in ("field", "keyed"))
+        calls = sum(n.value in self.library.computed for n in reads)
+        return calls + sum(n.op in ("call", "apply") for n in node.walk()) > 1
+
     def clause_body(self, node: Node) -> None:
         self.reached(node)
         if self.clause.role == "formula":
             self.write(f"return {self.expression(node)}")
+        elif self.clause.role == "line" and node.op in ("set", "add"):
+            # A thing that is only now being made has no past to journal.
+            value, stored = node.kids[0], f"{self.subject}.{attribute(node.value)}"
+            if node.op == "add":
+                so_far = Node("field", node.value, (Node("var", self.subject[2:]),))
+                value = Node("join", "+", (Node("unmodified", None, (so_far,)), value))
+            self.write(f"{stored} = {self.expression(value)}")
         elif self.clause.role == "line":
-            self.write(self.described(self.subject, [node], fresh=False))
+            self.write(self.described(self.subject, [node]))
         elif node.op == "row":
             self.write(f"if not {self.expression(node.kids[0])}: return SKIP")
             self.reached(node.kids[1])
@@ -229,7 +252,22 @@ class _Function(Expressions):
             ]
             if "has quiet" not in phrase.original.uses:
                 self.write(f"g.tracer.say('rule', {node.value!r})")
-        self.write(self.expression(call))
+        if self.library.tracing or self.library.covering or not self.only_notes(call):
+            self.write(self.expression(call))
+
+    def only_notes(self, node: Node) -> bool:
+        """Whether a statement does nothing unless there is a trace."""
+        if node.op == "call":
+            phrase = self.library.program.definitions[node.value]
+            plain = (
+                phrase.original.pack == "stdlib"
+                and phrase.changed is None
+                and all(map(self.is_plain, node.kids))
+            )
+            return plain and self.only_notes(phrase.clauses[-1].node)
+        if node.op in ("block", "for"):
+            return all(map(self.only_notes, node.kids[2:] if node.op == "for" else node.kids))
+        return node.op == "note"
 
     def do_let(self, _: Node, target: Node, value: Node) -> None:
         code = self.expression(value)
@@ -247,6 +285,11 @@ class _Function(Expressions):
         if self.library.tracing or key or self.symbols.slots[target.value].roles:
             arguments = f"{self.expression(value)}, {key[0] if key else 'UNSET'}, {self.loud}"
             self.write(f"store(g, {owner}, {target.value!r}, {arguments})")
+        elif self.is_certain(target.kids[0]):
+            stored = f"{owner}.{attribute(target.value)}"
+            self.write(f"v = {self.expression(value)}")
+            self.write(f"g.journal.append(({owner}, {attribute(target.value)!r}, {stored}))")
+            self.write(f"{stored} = v")
         else:
             self.write(f"g.put({owner}, {attribute(target.value)!r}, {self.expression(value)})")
 
@@ -258,11 +301,7 @@ class _Function(Expressions):
             self.nested("else:", parts[-1])
 
     def do_for(self, node: Node, items: Node, test: Node, body: Node) -> None:
-        if (
-            not self.library.tracing
-            and all(each.op == "note" for each in body.kids)
-            and not self.library.covering
-        ):
+        if not (self.library.tracing or self.library.covering) and self.only_notes(node):
             return
         head = f"for {variable(node.value)} in g.each({self.expression(items)}):"
         self.nested(head, body if test.value is True else Node("if", None, (test, body)))

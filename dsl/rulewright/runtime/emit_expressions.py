@@ -18,7 +18,6 @@ _TEMPLATES = {
     "not": "(not {0})",
     "choose": "({1} if {0} else {2})",
     "in": "({0} in {1})",
-    "like": "like({0}, {1})",
     "bears": "bears({0}, {1})",
     "todice": "of({0})",
     "another": "another(g, {0})",
@@ -27,7 +26,7 @@ _TEMPLATES = {
 _WITH_KIND = {
     "entry": "entry({kind})",
     "isa": "isinstance({0}, {kind})",
-    "cast": "nearest(({0},), {kind})",
+    "cast": "cast({0}, {kind})",
     "attached": "attached({0}, {kind})",
     "only": "tuple([t for t in g.each({0}) if isinstance(t, {kind})])",
     "ongoing": "nearest(g.stack, {kind})",
@@ -56,6 +55,7 @@ class Expressions:
         self.symbols = library.program.symbols
         self.clause = clause
         self.needs: dict[str, tuple[str, Any]] = {}
+        self.kept = clause.role != "formula"
         self.inlined: list[dict[str, str]] = []
 
     def need(self, sort: str, what: Any) -> str:
@@ -101,16 +101,22 @@ class Expressions:
 
     def op_field(self, node: Node, owner: Node, *key: Node, getter: str = "r_") -> str:
         thing = self.expression(owner)
-        certain = owner.op == "game" or (
-            owner.op == "var" and owner.value.isdigit() and not self.inlined
-        )
-        if not certain:
+        if not self.is_certain(owner):
             self.need("slot", node.value)
             thing = f"({thing} or N)"
+        stored = f"{thing}.{attribute(node.value)}"
         if node.value not in self.library.computed:
-            return f"{thing}.{attribute(node.value)}"
+            return stored
         arguments = ", ".join(["g", *map(self.expression, key)])
-        return f"{thing}.{getter}{attribute(node.value)}({arguments})"
+        worked_out = f"{thing}.{getter}{attribute(node.value)}({arguments})"
+        if key or not self.is_certain(owner) or self.symbols.slots[node.value].modified:
+            return worked_out
+        return f"({worked_out} if {stored} is UNSET else {stored})"
+
+    def is_certain(self, owner: Node) -> bool:
+        """Whether it is the game or an event at hand, which are neither nothing nor frozen."""
+        at_hand = owner.op == "var" and owner.value.isdigit() and not self.inlined
+        return owner.op == "game" or bool(at_hand)
 
     op_keyed = op_field
 
@@ -142,7 +148,10 @@ class Expressions:
             return ""
         parts = list(body.walk())
         uses = [part.value for part in parts if part.op == "var"]
-        binds = any(part.op in ("any", "each", "first", "sort", "only") for part in parts)
+        loops = ("any", "each", "first", "sort", "only")
+        binds = any(
+            p.op in loops and not (p.op == "first" and p.kids[1].value is True) for p in parts
+        )
         straight = (
             uses == [slot.name for slot in signature.slots][:1]
             and len(given) == 1
@@ -165,6 +174,9 @@ class Expressions:
         return "(" + "".join(self.expression(item) + ", " for item in items) + ")"
 
     def op_text(self, _: Node, *pieces: Node) -> str:
+        pieces = tuple(piece for piece in pieces if piece.value != "")
+        if len(pieces) == 1:
+            return f"show(g, {self.expression(pieces[0])})"
         return (
             "sized(''.join([" + ", ".join(f"show(g, {self.expression(p)})" for p in pieces) + "]))"
         )
@@ -175,13 +187,28 @@ class Expressions:
     op_or = op_and
 
     def op_compare(self, node: Node, a: Node, b: Node) -> str:
+        if b.op == "const" and b.value is None and node.value in ("==", "!="):
+            return f"({self.expression(a)} is {'not ' * (node.value == '!=')}None)"
         side = self.ranked if node.value in ("<", "<=", ">", ">=") else self.expression
         return f"({side(a)} {_COMPARISONS[node.value]} {side(b)})"
 
     def ranked(self, node: Node) -> str:
         """In an order, `nothing` stands where an unset field does: with the scale's first."""
         source = self.expression(node)
-        return source if _is_number(node) else f"({source} or 0)"
+        return source if self.is_number(node) else f"({source} or 0)"
+
+    def is_number(self, node: Node) -> bool:
+        if node.op in ("field", "keyed"):
+            return self.symbols.slots[node.value].type == "number"
+        if node.op == "call":
+            return self.symbols.signatures[node.value].result == "number"
+        return node.op in ("arith", "member") or (node.op == "const" and node.value is not None)
+
+    def op_like(self, _: Node, a: Node, b: Node) -> str:
+        first, second = self.expression(a), self.expression(b)
+        if self.is_plain(a) and self.is_plain(b):
+            return f"({first} is {second} or like({first}, {second}))"
+        return f"like({first}, {second})"
 
     def op_has(self, node: Node, thing: Node) -> str:
         kinds = "".join(self.need("kind", key) + ", " for key in node.value)
@@ -190,8 +217,9 @@ class Expressions:
     def op_arith(self, node: Node, a: Node, b: Node) -> str:
         sign = {"+": "+", "-": "-", "*": "*", "/": "//"}[node.value]
         source = f"({self.expression(a)} {sign} {self.expression(b)})"
-        grows_slowly = sign == "//" or (sign != "*" and "const" in (a.op, b.op))
-        return source if grows_slowly else "bounded" + source
+        # A sum can only run away if it is kept and fed back in, so only those are checked.
+        runs_away = sign == "*" or (sign != "//" and self.kept and "const" not in (a.op, b.op))
+        return "bounded" + source if runs_away else source
 
     def op_pool(self, node: Node, a: Node, b: Node) -> str:
         return f"combine({node.value!r}, {self.expression(a)}, {self.expression(b)})"
@@ -203,7 +231,7 @@ class Expressions:
     def op_join(self, node: Node, a: Node, b: Node) -> str:
         first, second = self.expression(a), self.expression(b)
         return (
-            f"g.each(sized({first} + {second}))"
+            f"joined(g, {first}, {second})"
             if node.value == "+"
             else f"without(g, {first}, {second})"
         )
@@ -215,7 +243,8 @@ class Expressions:
         return f"g.each(tuple(sized({numbers})))"
 
     def op_extreme(self, node: Node, *values: Node) -> str:
-        key = "" if any(map(_is_number, values)) else ", key=lambda value: value or 0"
+        numeric = any(self.is_number(value) and value.op != "member" for value in values)
+        key = "" if numeric else ", key=standing"
         choose = "max" if node.value == "max" else "min"
         return f"{choose}({', '.join(map(self.expression, values))}{key})"
 
@@ -227,9 +256,19 @@ class Expressions:
         return f"tuple([{self.expression(value)} {self.loop(node, items, test)}])"
 
     def op_any(self, node: Node, items: Node, test: Node, _: Node) -> str:
-        return f"any(True {self.loop(node, items, test)})"
+        found = f"any(True {self.loop(node, items, test)})"
+        is_plain = self.is_plain(items)
+        return f"({self.expression(items)} != () and {found})" if is_plain else found
+
+    def is_plain(self, node: Node) -> bool:
+        """Whether it only reads stored values, so that it can be written out twice."""
+        if node.op == "field":
+            return node.value not in self.library.computed and self.is_plain(node.kids[0])
+        return node.op in (*_SIMPLE, "game")
 
     def op_first(self, node: Node, items: Node, test: Node, zero: Node) -> str:
+        if test.value is True:
+            return f"({self.expression(items)} or ({self.expression(zero)},))[0]"
         found = f"({variable(node.value)} {self.loop(node, items, test)})"
         return f"next({found}, {self.expression(zero)})"
 
@@ -255,29 +294,34 @@ class Expressions:
     def op_describe(self, _: Node, thing: Node, *lines: Node) -> str:
         """A new event gets its roles and arguments first, so that its own lines can use them."""
         if thing.op != "new":
-            return self.described(self.expression(thing), lines, fresh=False)
+            return self.described(self.expression(thing), lines)
         early = [line for line in lines if line.op == "give" or line.span[0] == 0]
-        source = self.described(f"{self.need('kind', thing.value)}()", early, fresh=True)
+        late = [line for line in lines if line not in early]
         definitions = self.library.program.definitions
-        lineage = (
-            definitions[key] for key in self.symbols.lineage(thing.value) if key in definitions
-        )
+        lineage = (definitions[k] for k in self.symbols.lineage(thing.value) if k in definitions)
         if any(d.removed or any(clause.role == "line" for clause in d.clauses) for d in lineage):
-            source = f"g.prepare({source})"
-        return self.described(source, [line for line in lines if line not in early], fresh=True)
+            return self.described(f"g.prepare({self.made(thing.value, early)})", late)
+        return self.made(thing.value, early + late)
 
-    def described(self, source: str, lines: Sequence[Node], fresh: bool) -> str:
-        """Each line wraps the source so far. Nothing need be journalled about a fresh thing."""
-        values: list[str] = []
-        for line in (*lines, Node("end")):
+    def made(self, kind: str, lines: list[Node]) -> str:
+        """The leading lines that only store a value are the arguments of one small function."""
+        plain: dict[str, str] = {}
+        for line in lines:
+            has_formula = line.op in ("give", "add") and line.value in self.library.computed
+            if (
+                line.op not in ("set", "give", "add")
+                or has_formula
+                or attribute(line.value) in plain
+            ):
+                break
+            plain[attribute(line.value)] = self.expression(line.kids[0])
+        maker = self.need("maker", (kind, *plain))
+        return self.described(f"{maker}({', '.join(plain.values())})", lines[len(plain) :])
+
+    def described(self, source: str, lines: Sequence[Node]) -> str:
+        """Each line wraps the source so far."""
+        for line in lines:
             given = [self.expression(kid) for kid in line.kids]
-            plain = line.op == "set" or (
-                line.op == "give" and line.value not in self.library.computed
-            )
-            if fresh and plain:
-                values.append(f"{attribute(line.value)!r}: {given[0]}")
-                continue
-            source, values = f"fill({source}, {{{', '.join(values)}}})" if values else source, []
             if line.op == "give":
                 source = f"give({source}, {attribute(line.value)!r}, {given[0]})"
             elif line.op == "apply":
@@ -287,10 +331,6 @@ class Expressions:
                 source = f"apply(g, {source}, {place!r}, {arguments})"
             elif line.op == "add":
                 source = f"append(g, {source}, {line.value!r}, {given[0]})"
-            elif line.op in ("set", "setkey"):
+            else:
                 source = f"store(g, {source}, {line.value!r}, {', '.join(reversed(given))})"
         return source
-
-
-def _is_number(node: Node) -> bool:
-    return node.op == "arith" or (node.op == "const" and node.value is not None)

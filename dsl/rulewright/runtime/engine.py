@@ -13,7 +13,7 @@ from rulewright.compiler.symbols import LIST
 from rulewright.diagnostics import Place
 from rulewright.runtime import dice, kinds, natives
 from rulewright.runtime.chance import Supposed
-from rulewright.runtime.emit import Code, Library
+from rulewright.runtime.emit import Code, Library, maker
 from rulewright.runtime.game import Game
 from rulewright.runtime.rules import Handler
 from rulewright.runtime.values import SKIP, Function, Member, RuleError, Thing, attribute
@@ -61,7 +61,7 @@ class Engine:
         self._entries: dict[type[Thing], Thing] = {}
         self._unfinished: dict[type[Thing], Thing] = {}
         self._members: dict[str, list[Member]] = {}
-        self._functions: dict[Clause, Function] = {}
+        self._functions: dict[tuple[Clause, int], tuple[Function, Node | None]] = {}
         self._codes: dict[Any, Code] = {}
         self._nothing = SimpleNamespace()
         self._namespace = natives.HELPERS | {
@@ -172,14 +172,13 @@ class Engine:
 
     def function(self, clause: Clause, step: Node | None = None) -> Function:
         """A clause as a function, or one step of a scenario's clause."""
-        if step is None and clause in self._functions:
-            return self._functions[clause]
+        if found := self._functions.get((clause, id(step))):
+            return found[0]
         with self._lock:
             code = self.library.code(clause, step, keep=clause not in self.substitutes.values())
             function = self._bind(code)
             self._codes[code.code.co_filename] = code
-            if step is None:
-                self._functions[clause] = function
+            self._functions[clause, id(step)] = (function, step)
             return function
 
     def passing(self, clause: Clause) -> Function:
@@ -198,6 +197,8 @@ class Engine:
         match sort:
             case "kind":
                 return self.kind(what)
+            case "maker":
+                return FunctionType(maker(what[1:]), {"kind": self.kind(what[0])})
             case "literal":
                 return self.literal(Node(*what))
             case "members":

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -16,9 +16,10 @@ from rulewright.runtime.values import UNSET, Function, Refusal, RuleError, Thing
 
 if TYPE_CHECKING:
     from rulewright.runtime.engine import Engine
-    from rulewright.runtime.rules import Handler, Plan
+    from rulewright.runtime.rules import Handler, Plan, Rules
 
 T = TypeVar("T")
+S = TypeVar("S", bound=Sized)
 Rider = tuple["Handler", Function, Thing | None]
 """A rule that holds for one use: its place in the order, its code, and whose use it is."""
 _ORDER = itemgetter(0)
@@ -74,7 +75,7 @@ class Game:
     def prepare(self, thing: Thing) -> Thing:
         """Apply the field lines of its kind."""
         if lines := thing.rules.lines:
-            self.spend(len(lines))
+            self.each(lines)
             tracer = self.tracer
             if tracer:
                 tracer.muted += 1
@@ -90,11 +91,11 @@ class Game:
         return getter(self, *key) if getter else getattr(thing, name)
 
     def put(self, target: Any, name: str, value: Any) -> None:
-        if target is None:
-            raise RuleError("this changes a field of nothing; test it with `exists` first")
-        if target.frozen:
-            raise RuleError(f"`{show(self, target)}` is a catalogue entry; change a `new` copy")
-        self.journal.append((target, name, target.__dict__.get(name, UNSET)))
+        if target is None or target.frozen:
+            entry = f"`{show(self, target)}` is a catalogue entry; change a `new` copy"
+            nothing = "this changes a field of nothing; test it with `exists` first"
+            raise RuleError(entry if target else nothing)
+        self.journal.append((target, name, getattr(target, name)))
         setattr(target, name, value)
 
     def attach(self, thing: Thing | None, bearer: Thing | None) -> None:
@@ -161,13 +162,9 @@ class Game:
 
     def rollback(self, mark: tuple[Any, ...]) -> None:
         entries, events, depth, context, rule_changes, tracing = mark
-        journal = self.journal
-        for _ in range(len(journal) - entries):
-            target, name, old = journal.pop()
-            if old is UNSET:
-                del target.__dict__[name]
-            else:
-                setattr(target, name, old)
+        for target, name, old in reversed(self.journal[entries:]):
+            setattr(target, name, old)
+        del self.journal[entries:]
         del self.stack[depth:], (self.history or [])[events:]
         self.riders, self.rule, self.carrier, self.chance = context
         if rule_changes != self.rule_changes:
@@ -201,7 +198,7 @@ class Game:
         if self.steps < 0:
             raise RuleError(f"one action took more than {limits.STEPS:,} steps" + self._cycle())
 
-    def each(self, items: tuple[T, ...]) -> tuple[T, ...]:
+    def each(self, items: S) -> S:
         """`items`, after paying for a pass over them."""
         self.steps -= len(items)
         if self.steps < 0:
@@ -222,62 +219,54 @@ class Game:
         """Take an event through its stages, or only as far as the stage `last`."""
         if event is None or event.frozen:
             raise RuleError("there is no action or event here to perform")
-        rules, stack, outer_riders = event.rules, self.stack, self.riders
-        outer_rule, outer_carrier = self.rule, self.carrier
+        rules, stack = event.rules, self.stack
+        outer = self.rule, self.carrier, self.riders
         stack.append(event)
-        self.steps -= 10
-        if len(stack) > limits.TRIGGER_DEPTH or self.steps < 0:
-            self.spend(0)
-            raise RuleError(
-                f"events set each other off over {limits.TRIGGER_DEPTH} deep" + self._cycle()
-            )
-        if rules.is_action:
-            riders += rules.begin(self, event)
-            if outer_riders:
-                self.riders = _owned(outer_riders, event.actor)
-        for slot in rules.defaulted_roles:
-            self.put(event, attribute(slot), self.read(event, slot))
-        if riders:
-            owner = rules.owner(event)
-            self.riders += tuple((handler, code, owner) for handler, code in riders)
-        tracer = self.tracer
-        opened = tracer.open(event) if tracer else 0
-        self._dispatch(event, rules.stages.index(last) if last else -1)
-        if tracer:
-            tracer.close(event, opened)
+        if len(stack) > limits.TRIGGER_DEPTH:
+            deep = f"events set each other off over {limits.TRIGGER_DEPTH} deep"
+            raise RuleError(deep + self._cycle())
+        if rules.needs_settling:
+            riders += rules.settle(self, event)
+        if riders or self.riders or last or self.tracer:
+            self._run_in_full(event, riders, last)
+        else:
+            self._dispatch(event, self.plans.get(rules.roles(event)) or self.plan(event))
         stack.pop()
-        self.rule, self.carrier, self.riders = outer_rule, outer_carrier, outer_riders
+        self.rule, self.carrier, self.riders = outer
         if self.history is not None and not event.cancelled:
             self.history.append(event)
         return event
 
-    def _dispatch(self, event: Thing, last_stage: int) -> None:
-        plan, riders = self.plan(event), self.riders
+    def _run_in_full(
+        self, event: Thing, riders: tuple[tuple[Handler, Function], ...], last: str
+    ) -> None:
+        rules, tracer = event.rules, self.tracer
+        if rules.is_action:
+            self.riders = tuple(r for r in self.riders if r[2] is None or r[2] is event.actor)
+        self.riders += tuple((handler, code, rules.owner(event)) for handler, code in riders)
+        opened = tracer.open(event) if tracer else 0
+        self._dispatch(event, self.plan(event, last), last)
+        if tracer:
+            tracer.close(event, opened)
+
+    def _dispatch(self, event: Thing, plan: Plan, last: str = "") -> None:
         while True:
-            if last_stage >= 0:
-                plan = [entry for entry in plan if entry[0][0] <= last_stage]
+            self.steps -= 10 + len(plan)
+            if self.steps < 0:
+                self.spend(0)
             version = self.version
-            self.steps -= len(plan)
-            for order, handler, code, thing in plan:
-                self.rule = handler
-                self.carrier = thing
-                if riders and (len(order) > 4 or (thing is not None and handler.holder != "self")):
-                    # What a carried rule or a rider sets off is no part of this use.
-                    self.riders = ()
-                    code(self, thing, event)
-                    self.riders = riders
-                else:
-                    code(self, thing, event)
+            for order, self.rule, code, self.carrier in plan:
+                code(self, self.carrier, event)
                 if self.version != version:
                     if event.cancelled:
                         return
-                    plan = self.plan(event)
+                    plan = self.plan(event, last)
                     plan = plan[bisect_right(plan, order, key=_ORDER) :]
                     break
             else:
                 return
 
-    def plan(self, event: Thing) -> Plan:
+    def plan(self, event: Thing, last: str = "") -> Plan:
         """The rules that can apply to an event, in order. No others are visited."""
         rules = event.rules
         key = rules.roles(event)
@@ -287,13 +276,10 @@ class Game:
                 self.plans.clear()
             plan = self.plans[key] = rules.plan(self, event)
         if self.riders:
-            extra = [
-                ((*rules.order(handler), 0, i), handler, code, None)
-                for i, (handler, code, _) in enumerate(self.riders)
-                if handler.event in rules.lineage
-            ]
-            return sorted(plan + extra, key=_ORDER) if extra else plan
-        return plan
+            plan = _with_riders(plan, self.riders, rules)
+        return (
+            [entry for entry in plan if entry[0][0] <= rules.stages.index(last)] if last else plan
+        )
 
     def within(self, riders: tuple[tuple[Handler, Function], ...], work: Callable[[], T]) -> T:
         outer = self.riders
@@ -336,5 +322,24 @@ class Game:
         return answer
 
 
-def _owned(riders: tuple[Rider, ...], party: Thing | None) -> tuple[Rider, ...]:
-    return tuple(rider for rider in riders if rider[2] is None or rider[2] is party)
+def _with_riders(plan: Plan, riders: tuple[Rider, ...], rules: Rules) -> Plan:
+    """Riders join the plan. What they or a carried rule set off is no part of their use."""
+
+    def apart(code: Function) -> Function:
+        def run(game: Game, thing: Thing | None, event: Thing) -> None:
+            game.riders = ()
+            code(game, thing, event)
+            game.riders = riders
+
+        return run
+
+    joined = [
+        (order, handler, apart(code) if thing and handler.holder != "self" else code, thing)
+        for order, handler, code, thing in plan
+    ]
+    joined += [
+        ((*rules.order(handler), 0, i), handler, apart(code), None)
+        for i, (handler, code, _) in enumerate(riders)
+        if handler.event in rules.lineage
+    ]
+    return sorted(joined, key=_ORDER)

@@ -14,13 +14,19 @@ if TYPE_CHECKING:
     from rulewright.runtime.game import Game
 
 __all__ = ["HELPERS", "NATIVES", "show"]
-_POSITION = ("bearer", "attachments", "serial", "frozen")
+_SHORT = 50
+"""Making a list shorter than this costs no more than the step that asked for it."""
 
 
 def sized(items: Any) -> Any:
     if len(items) > limits.COLLECTION:
         raise RuleError(f"a list or a text went past the limit of {limits.COLLECTION:,} items")
     return items
+
+
+def joined(game: Game, first: tuple[Any, ...], second: tuple[Any, ...]) -> tuple[Any, ...]:
+    both = first + second
+    return both if len(both) < _SHORT else game.each(sized(both))
 
 
 def without(game: Game, items: tuple[Any, ...], unwanted: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -47,19 +53,21 @@ def bears(thing: Thing | None, wanted: Thing | None) -> bool:
     return attached(thing, type(wanted)) is not None
 
 
+def cast(thing: Thing | None, kind: type[Thing]) -> Thing | None:
+    return thing if isinstance(thing, kind) else None
+
+
 def nearest(events: Sequence[Thing], kind: type[Thing]) -> Thing | None:
-    return next((event for event in reversed(events) if isinstance(event, kind)), None)
+    for event in reversed(events):
+        if isinstance(event, kind):
+            return event
+    return None
 
 
 def another(game: Game, thing: Thing | None) -> Thing:
     if thing is None:
         raise RuleError("`new` has nothing to make another of")
     return game.make(type(thing))
-
-
-def fill(thing: Thing, values: dict[str, Any]) -> Thing:
-    thing.__dict__.update(values)
-    return thing
 
 
 def give(thing: Thing, name: str, value: Any) -> Thing:
@@ -78,8 +86,9 @@ def store(
     if tracer and not tracer.muted and _is_news(game, thing, slot, loud):
         old = game.suppose(lambda: unmodified(game, thing, name, *keys))
         tracer.change(thing, slot, old, value, f"[{show(game, key)}]" if keys else "")
+    moves = thing is not None and thing.rules.is_event and slot in thing.rules.role_slots
+    game.version += moves and getattr(thing, name) is not value
     game.put(thing, name, sized({**getattr(thing, name, {}), key: value}) if keys else value)
-    game.version += thing.rules.is_event and slot in thing.rules.role_slots
     return thing
 
 
@@ -146,11 +155,20 @@ def copy(game: Game, thing: Any) -> Any:
     """Any value but a thing is its own copy, and its own entry."""
     if not isinstance(thing, Thing):
         return thing
-    return fill(type(thing)(), {k: v for k, v in vars(thing).items() if k not in _POSITION})
+    made = type(thing)()
+    vars(made).update(vars(thing))
+    made.frozen = False
+    if made.bearer or made.attachments:
+        made.bearer, made.attachments, made.serial = None, (), 0
+    return made
 
 
 def entry_of(game: Game, thing: Any) -> Any:
     return game.engine.entry(type(thing)) if isinstance(thing, Thing) else thing
+
+
+def standing(value: Any) -> Any:
+    return value or 0
 
 
 def shifted(member: Any, steps: int) -> Any:
@@ -170,9 +188,23 @@ def _item(game: Game, position: int, items: tuple[Any, ...]) -> Any:
 HELPERS: dict[str, Any] = {
     function.__name__: function
     for function in (
-        *(sized, without, like, attached, bears, nearest, another, fill, give, store, append),
+        *(
+            sized,
+            joined,
+            without,
+            like,
+            attached,
+            bears,
+            nearest,
+            cast,
+            another,
+            give,
+            store,
+            append,
+        ),
         *(apply, cancel, name, enter, note, observe, refused, show, dice.bounded, dice.combine),
-        *(dice.of, Refusal, isinstance, tuple, range, sorted, any, next, max, min, len, shifted),
+        *(dice.of, Refusal, isinstance, tuple, range, sorted, any, next, max, min, len),
+        *(shifted, standing),
     )
 } | {"SKIP": SKIP, "UNSET": UNSET}
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from rulewright.compiler.program import Clause
 from rulewright.compiler.symbols import ACTION, EVENT, type_name
 from rulewright.runtime.trace import show
-from rulewright.runtime.values import Function, Refusal, Thing, attribute
+from rulewright.runtime.values import UNSET, Function, Refusal, Thing, attribute
 
 if TYPE_CHECKING:
     from rulewright.runtime.engine import Engine
@@ -155,32 +155,56 @@ class Rules:
         return plan
 
     @cached_property
-    def defaulted_roles(self) -> list[str]:
-        """Formulas that are settled at the start: roles, which index rules, and secrecy."""
-        settled = (*self.role_slots, "event event.secret")
-        return list(dict.fromkeys(c.label for c in self.clauses("formula") if c.label in settled))
+    def settled(self) -> list[tuple[str, str]]:
+        """Formulas that are fixed at the start: roles, which index rules, and secrecy."""
+        slots = (*self.role_slots, "event event.secret")
+        found = dict.fromkeys(c.label for c in self.clauses("formula") if c.label in slots)
+        return [
+            (attribute(slot), "r_" + attribute(slot))
+            for slot in found
+            if slot in self.engine.computed
+        ]
+
+    def settle(self, game: Game, event: Thing) -> tuple[tuple[Handler, Function], ...]:
+        """Ready an event to run. Gives an action's own `on` rules, for this use."""
+        if self.is_action and (event.actor is None or self.needs_checking):
+            self.check(game, event)
+        for name, getter in self.settled:
+            game.put(event, name, getattr(event, getter)(game))
+        for name, label in self.required:
+            if getattr(event, name) in (None, UNSET):
+                raise Refusal(f"{self.shape.name} needs its {label}")
+        if not self.handlers:
+            return ()
+        return tuple((h, partial(self.engine.function(h.clause), event)) for h in self.handlers)
+
+    @cached_property
+    def needs_settling(self) -> bool:
+        return self.is_action or bool(self.settled)
 
     # For actions
 
-    def begin(self, game: Game, action: Thing) -> tuple[tuple[Handler, Function], ...]:
-        """Check who acts and on what. Gives the action's own `on` rules, for this use."""
+    @cached_property
+    def required(self) -> list[tuple[str, str]]:
+        needed = (slot for slot, optional in self.shape.parameters if not optional)
+        return [(attribute(slot), slot.rpartition(".")[2]) for slot in needed]
+
+    @cached_property
+    def needs_checking(self) -> bool:
+        return bool(self.shape.granted_by) or self.engine.removed(self.key)
+
+    def check(self, game: Game, action: Thing) -> None:
+        """The action must exist, and be open to its actor."""
         shape, actor = self.shape, action.actor
         if actor is None:
             raise Refusal(f"nobody is there to {shape.name}")
         if self.engine.removed(self.key):
             self._refuse_removed()
-        if shape.granted_by:
-            granter = self.engine.kind(shape.granted_by)
-            grantor = next((t for t in (*actor.attachments, actor) if isinstance(t, granter)), None)
-            if grantor is None:
-                raise Refusal(f"{show(game, actor)} does not have {type_name(shape.granted_by)}")
-            game.put(action, "grantor", grantor)
-        for slot, optional in shape.parameters:
-            if not optional and game.read(action, slot) is None:
-                raise Refusal(f"{shape.name} needs its {slot.rpartition('.')[2]}")
-        if not self.handlers:
-            return ()
-        return tuple((h, partial(self.engine.function(h.clause), action)) for h in self.handlers)
+        granter = self.engine.kind(shape.granted_by)
+        grantor = next((t for t in (*actor.attachments, actor) if isinstance(t, granter)), None)
+        if grantor is None:
+            raise Refusal(f"{show(game, actor)} does not have {type_name(shape.granted_by)}")
+        game.put(action, "grantor", grantor)
 
 
 def _is_in_play(thing: Thing) -> bool:

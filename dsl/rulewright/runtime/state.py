@@ -19,7 +19,7 @@ from rulewright.runtime.game import Game, Table
 from rulewright.runtime.values import UNSET, Member, Refusal, RuleError, Thing, attribute
 
 _PLAIN = {int: "number", bool: "truth", str: "text", dice.Dice: "dice", type(None): "nothing"}
-_POSITION = ("bearer", "attachments", "serial")
+_POSITION = ("bearer", "attachments", "serial", "frozen")
 _STEPS = ("k", "p", "ro", "rr", "e", "mi", "ma")
 
 

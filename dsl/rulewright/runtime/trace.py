@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from rulewright.compiler.symbols import type_name
-from rulewright.runtime.values import Thing
+from rulewright.runtime.values import Member, Thing
 
 if TYPE_CHECKING:
     from rulewright.runtime.game import Game
@@ -33,6 +33,8 @@ class Step:
 
 def show(game: Game, value: Any) -> str:
     """A value in the table's terms."""
+    if isinstance(value, Member):
+        return value.name
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, Thing):

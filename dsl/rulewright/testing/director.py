@@ -125,14 +125,14 @@ class Director(Chance):
         return self.understudy.die(sides)
 
     def total(self, dice: Dice) -> int:
-        if self.understudy and not any(self.dice[pool[2]] for pool in dice.pools):
+        if self.understudy and not (self.dice and any(self.dice[pool[2]] for pool in dice.pools)):
             if self.seeded:
                 self.improvise(f"{dice} seeded")
             return self.understudy.total(dice)
         return dice.total(self.die)
 
     def faces(self, dice: Dice) -> tuple[int, ...]:
-        if self.understudy and not any(self.dice[pool[2]] for pool in dice.pools):
+        if self.understudy and not (self.dice and any(self.dice[pool[2]] for pool in dice.pools)):
             if self.seeded:
                 self.improvise(f"{dice} seeded")
             return self.understudy.faces(dice)
