@@ -9,7 +9,7 @@ from itertools import groupby
 import markdown
 
 from rulewright.analysis.english import title_of
-from rulewright.analysis.english.prose import listing, words
+from rulewright.analysis.english.prose import capital, listing, words
 from rulewright.compiler.program import Definition
 from rulewright.publish import fences, figures, markup
 from rulewright.publish.blocks import example, mechanics, source_of
@@ -21,8 +21,6 @@ from rulewright.publish.topics import file_name
 
 PATH, HANDOUT = "changes.md", "handout.html"
 TITLE = "What is different at this table"
-_SAYS_IT_ALL = 50
-"""A shorter description than this gets the reading under it in the handout."""
 
 
 class Changes:
@@ -92,19 +90,25 @@ class Changes:
         )
 
     def in_brief(self, page: Page, change: Change) -> str:
-        """The author's words, and the reading only where they would not be enough."""
+        """The author's words and the figures. The reading stands in where there are no words."""
+        book, declaration = self.book, change.declaration
         before, after = self.sides(page, change)
-        amended = change.declaration.verb == "amend"
-        figures_only = all(c.role in ("line", "formula", "row") for c in change.before)
-        was = before[1] if amended and figures_only else before[0] or before[1]
-        title = f"### {text(self.book.title(change.declaration.key))} {badge(change.label)}"
-        shown = was and change.declaration.verb != "extend"
-        has_figures = any(c.role in ("line", "formula", "row") for c in change.after)
-        is_brief = len(change.declaration.doc) < _SAYS_IT_ALL
-        limits = [self.book.english.limits(c) for c in change.after if c.guards][:1]
-        only = (f"<em>Only if {self.book.prose(page, limit)}.</em>" for limit in limits)
-        now = join(*after) if has_figures or is_brief else " ".join([after[0], *only])
-        return join(title, now, panel("rw-before", "Before", was) if shown else "")
+        was, now = (
+            mechanics(book, page, declaration.key, [c for c in side if c.role in ("line", "row")])
+            for side in (change.before, change.after)
+        )
+        limits = [book.english.limits(c) for c in change.after if c.guards][:1]
+        only = [f"<em>Only if {book.prose(page, limit)}.</em>" for limit in limits if not now]
+        said = join(" ".join([after[0], *only]), now) if after[0] else after[1]
+        old = (was if declaration.verb == "amend" else "") or before[0]
+        if declaration.verb == "extend" or (declaration.verb == "amend" and not change.before):
+            old = ""
+        title = text(capital(re.sub(r"\((.*?)\)", r"\1", book.title(declaration.key))))
+        return join(
+            f"### {title} {badge(change.label)}",
+            said,
+            panel("rw-before", "Before", old) if old else "",
+        )
 
     def handout(self) -> str:
         """One file that needs no other, laid out for paper."""
