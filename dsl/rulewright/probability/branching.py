@@ -35,7 +35,7 @@ class Branching(Chance):
         self.weight = self.out_of = 1
 
     def paths(self) -> Iterator[None]:
-        """Run the work once for each item, then read `chance`."""
+        """Run the work once for each item, then read `chance_after`."""
         path = self.path = []
         while True:
             self.depth, self.weight, self.out_of = 0, 1, 1
@@ -46,9 +46,9 @@ class Branching(Chance):
                 return
             path[-1][0] += 1
 
-    @property
-    def chance(self) -> Fraction:
-        return Fraction(self.weight, self.out_of)
+    def chance_after(self, before: Fraction) -> Fraction:
+        """The chance of this path, from a start that had the chance `before`."""
+        return Fraction(before.numerator * self.weight, before.denominator * self.out_of)
 
     @property
     def progress(self) -> float:

@@ -63,7 +63,7 @@ class Start:
 
     def _touched(self, state: State) -> frozenset[Cell]:
         known = self.known
-        return state.touched.union([(t, name) for t, name, _ in self.game.journal if t in known])
+        return state.touched.union([entry[:2] for entry in self.game.journal if entry[0] in known])
 
     def after(self, state: State) -> State:
         """The state being visited, with what the journal has recorded since."""

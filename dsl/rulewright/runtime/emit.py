@@ -303,7 +303,7 @@ class _Function(Expressions):
     def do_for(self, node: Node, items: Node, test: Node, body: Node) -> None:
         if not (self.library.tracing or self.library.covering) and self.only_notes(node):
             return
-        head = f"for {variable(node.value)} in g.each({self.expression(items)}):"
+        head = f"for {variable(node.value)} in {self.paid_for(items)}:"
         self.nested(head, body if test.value is True else Node("if", None, (test, body)))
 
     def do_try(self, _: Node, body: Node, *otherwise: Node) -> None:

@@ -26,7 +26,6 @@ _TEMPLATES = {
 _WITH_KIND = {
     "entry": "entry({kind})",
     "isa": "isinstance({0}, {kind})",
-    "cast": "cast({0}, {kind})",
     "attached": "attached({0}, {kind})",
     "only": "tuple([t for t in g.each({0}) if isinstance(t, {kind})])",
     "ongoing": "nearest(g.stack, {kind})",
@@ -38,6 +37,10 @@ _INLINE = {
     "roll": "g.roll({0})",
     "flat": "{0}.flat",
     "dice_count": "{0}.count",
+    "sum": "bounded(sum(g.each({0})))",
+    "multiply_dice": "reshape({0}, {1})",
+    "origin": "(g.rule.name if g.rule else '')",
+    "carrier": "g.carrier",
 }
 _COMPARISONS = {sign: sign for sign in ("<", "<=", ">", ">=", "==", "!=")}
 _SIMPLE = ("const", "var", "member", "dice")
@@ -157,11 +160,7 @@ class Expressions:
             and len(given) == 1
             and len(parts) < 6
         )
-        if (
-            binds
-            or len(parts) > 12
-            or not (straight or all(kid.op in _SIMPLE for kid in node.kids))
-        ):
+        if binds or len(parts) > 12 or not (straight or all(map(self.is_plain, node.kids))):
             return ""
         self.inlined.append(
             {slot.name: code for slot, code in zip(signature.slots, given, strict=True)}
@@ -210,6 +209,12 @@ class Expressions:
             return f"({first} is {second} or like({first}, {second}))"
         return f"like({first}, {second})"
 
+    def op_cast(self, node: Node, thing: Node) -> str:
+        source, kind = self.expression(thing), self.need("kind", node.value)
+        if self.is_plain(thing):
+            return f"({source} if isinstance({source}, {kind}) else None)"
+        return f"cast({source}, {kind})"
+
     def op_has(self, node: Node, thing: Node) -> str:
         kinds = "".join(self.need("kind", key) + ", " for key in node.value)
         return f"(attached({self.expression(thing)}, ({kinds})) is not None)"
@@ -249,8 +254,14 @@ class Expressions:
         return f"{choose}({', '.join(map(self.expression, values))}{key})"
 
     def loop(self, node: Node, items: Node, test: Node) -> str:
-        source, condition = self.expression(items), self.expression(test)
-        return f"for {variable(node.value)} in g.each({source}) if {condition}"
+        return f"for {variable(node.value)} in {self.paid_for(items)} if {self.expression(test)}"
+
+    def paid_for(self, items: Node) -> str:
+        """A list to loop over. One of fewer than two items cannot multiply any work."""
+        source = self.expression(items)
+        if self.is_plain(items):
+            return f"({source} if len({source}) < 2 else g.each({source}))"
+        return f"g.each({source})"
 
     def op_each(self, node: Node, items: Node, test: Node, value: Node) -> str:
         return f"tuple([{self.expression(value)} {self.loop(node, items, test)}])"
@@ -264,7 +275,7 @@ class Expressions:
         """Whether it only reads stored values, so that it can be written out twice."""
         if node.op == "field":
             return node.value not in self.library.computed and self.is_plain(node.kids[0])
-        return node.op in (*_SIMPLE, "game")
+        return node.op in (*_SIMPLE, "game") and not (node.op == "var" and self.inlined)
 
     def op_first(self, node: Node, items: Node, test: Node, zero: Node) -> str:
         if test.value is True:

@@ -204,7 +204,7 @@ HELPERS: dict[str, Any] = {
         ),
         *(apply, cancel, name, enter, note, observe, refused, show, dice.bounded, dice.combine),
         *(dice.of, Refusal, isinstance, tuple, range, sorted, any, next, max, min, len),
-        *(shifted, standing),
+        *(shifted, standing, sum, dice.reshape),
     )
 } | {"SKIP": SKIP, "UNSET": UNSET}
 

@@ -191,7 +191,7 @@ class _Enumeration(_Tally):
                         raise TooLarge
                     director.resume(branch.script)
                     if self.replay(step):
-                        chance, script = branch.chance * self.dice.chance, director.remaining()
+                        chance, script = self.dice.chance_after(branch.chance), director.remaining()
                         self.collect(director, chance)
                         # Of the history, only what a later step asks about tells states apart.
                         history = game.history or []
