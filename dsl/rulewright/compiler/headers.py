@@ -99,7 +99,9 @@ def read_field(line: Line, in_event: bool) -> FieldLine | None:
     *roles, last = line.terms
     if len(line.block) != 1 or last.kind not in ("word", "index") or (roles and not in_event):
         return None
-    if last.word in ("else", "try") or any(term.word != "/" for term in roles[1::2]):
+    if last.word in ("else", "try") or line.block[0].head == "on":
+        return None
+    if any(term.word != "/" for term in roles[1::2]):
         return None
     name, key = (last.items[0], last.items[1].items) if last.kind == "index" else (last, ())
     terms, modified = line.block[0].terms, ()

@@ -62,8 +62,11 @@ class Start:
             game.rollback(mark)
 
     def _touched(self, state: State) -> frozenset[Cell]:
-        known = self.known
-        return state.touched.union([entry[:2] for entry in self.game.journal if entry[0] in known])
+        known, journal = self.known, self.game.journal
+        entries = [entry for entry in journal if entry[0] in known]
+        if state is self.state:
+            journal[:] = entries  # Every other thing is new to this path, and needs no undoing.
+        return state.touched.union([entry[:2] for entry in entries])
 
     def after(self, state: State) -> State:
         """The state being visited, with what the journal has recorded since."""
@@ -78,7 +81,7 @@ class Start:
 
         def plain(value: Any) -> Any:
             if isinstance(value, tuple):
-                return tuple([plain(item) for item in value])
+                return value and tuple([plain(item) for item in value])
             if isinstance(value, dict):
                 return frozenset([(plain(k), plain(item)) for k, item in value.items()])
             if not isinstance(value, Thing) or value.frozen or value in known:
@@ -89,10 +92,10 @@ class Start:
             return (Thing, numbers[value])
 
         cells = sorted([(known[t][0], name, t) for t, name in self._touched(state)])
-        parts: list[Any] = [plain(extra)]
+        parts: list[Any] = [extra and plain(extra)]
         for number, name, target in cells:
             if (value := vars(target)[name]) != known[target][1].get(name, UNSET):
-                parts.append((number, name, plain(value)))
+                parts.append((number, name, value if type(value) is int else plain(value)))
         for thing in made:  # It grows as new things are met.
             parts.append((thing.key, plain(tuple(sorted(vars(thing).items())))))
         return tuple(parts)

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from rulewright import limits
@@ -21,6 +22,7 @@ from rulewright.runtime.chance import Chance, Seeded
 from rulewright.runtime.engine import Engine
 from rulewright.runtime.game import Game
 from rulewright.runtime.natives import nearest
+from rulewright.runtime.values import Thing
 from rulewright.testing.director import Claim, Director, Failure, Script
 
 BUDGET = 50_000
@@ -30,6 +32,7 @@ _TRIAL_SHARE, _HOPELESS = 50, 1e-6
 """A step is given up early if a fiftieth of the budget gets through less of it than this."""
 _FEWEST_SAMPLES, _MOST_SAMPLES = 200, 10_000
 _MOST_FAILURES = 5
+_Kinds = tuple[type[Thing], ...]
 
 
 @dataclass
@@ -123,7 +126,12 @@ class _Tally:
 class _Branch:
     state: State
     script: Script
-    chance: Fraction
+    weights: dict[int, int]
+    """The numerator over each denominator. Whole numbers add far faster than fractions."""
+
+    @cached_property
+    def chance(self) -> Fraction:
+        return sum((Fraction(n, out_of) for out_of, n in self.weights.items()), Fraction(0))
 
 
 class _Enumeration(_Tally):
@@ -138,7 +146,7 @@ class _Enumeration(_Tally):
             steps = self.opening(self.case.node.kids)
             script = self.lead.remaining()
             start = Start(self.lead.game, script)
-            branches = [_Branch(start.state, script, Fraction(1))]
+            branches = [_Branch(start.state, script, {1: 1})]
             for i, step in enumerate(steps):
                 branches = self.advance(start, branches, step, steps[i + 1 :])
         except _Broken:
@@ -191,19 +199,32 @@ class _Enumeration(_Tally):
                         raise TooLarge
                     director.resume(branch.script)
                     if self.replay(step):
-                        chance, script = self.dice.chance_after(branch.chance), director.remaining()
-                        self.collect(director, chance)
-                        # Of the history, only what a later step asks about tells states apart.
-                        history = game.history or []
-                        past = [nearest(history, kind) for kind in latest]
-                        past += [e for e in history if isinstance(e, every)] if every else []
-                        key = start.key(branch.state, (script, *past))
-                        if key in merged:
-                            merged[key].chance += chance
-                        else:
-                            merged[key] = _Branch(start.after(branch.state), script, chance)
+                        self.arrive(start, branch, merged, latest, every)
                     game.rollback(mark)
         return list(merged.values())
+
+    def arrive(
+        self,
+        start: Start,
+        branch: _Branch,
+        merged: dict[Hashable, _Branch],
+        latest: _Kinds,
+        every: _Kinds,
+    ) -> None:
+        """Add the path that was just played to the state in which it ends."""
+        director, game, dice = self.lead, self.lead.game, self.dice
+        script = director.remaining()
+        if game.table.observations or director.samples or director.failures:
+            self.collect(director, dice.chance_after(branch.chance))
+        # Of the history, only what a later step asks about tells states apart.
+        history = game.history or []
+        past = [nearest(history, kind) for kind in latest] if latest else []
+        past += [event for event in history if isinstance(event, every)] if every else []
+        key = script[0], script[2], start.key(branch.state, (*script[1], *past))
+        if key not in merged:
+            merged[key] = _Branch(start.after(branch.state), script, defaultdict(int))
+        before = branch.chance
+        merged[key].weights[before.denominator * dice.out_of] += before.numerator * dice.weight
 
 
 def _estimate(engine: Engine, case: Clause, lenient: bool, budget: int, seed: int) -> Odds:
