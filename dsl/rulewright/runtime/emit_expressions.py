@@ -332,6 +332,8 @@ class Expressions:
     def described(self, source: str, lines: Sequence[Node]) -> str:
         """Each line wraps the source so far."""
         for line in lines:
+            if line.op == "end":  # A line that a mutant has dropped.
+                continue
             given = [self.expression(kid) for kid in line.kids]
             if line.op == "give":
                 source = f"give({source}, {attribute(line.value)!r}, {given[0]})"

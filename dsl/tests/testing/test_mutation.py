@@ -95,3 +95,10 @@ def test_coverage_lists_what_never_ran(make_pack, cli):
     report = json.loads(cli("coverage", make_pack(GAME + RULES, TEST), "--format", "json").stdout)
     assert [gap["text"] for gap in report["missed"]] == ["else: victim.bold = yes", "rule idle:"]
     assert [report[k] for k in ("rules", "rules_run", "branches", "branches_run")] == [2, 1, 4, 2]
+
+
+def test_a_dropped_field_line_still_runs(make_pack, cli):
+    rules = GAME + 'creature it:\n    hp 3\n    toy new ball with name "red"\n'
+    scenarios = 'scenario "made":\n    expect it.hp == 3 and it.toy.name == "red"\n'
+    result = cli("mutate", make_pack(rules, scenarios), "creature it")
+    assert "0 only errors" in result.output
