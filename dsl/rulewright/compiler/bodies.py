@@ -6,6 +6,7 @@ import json
 from collections.abc import Callable
 from dataclasses import replace
 
+from rulewright import limits
 from rulewright.compiler import fields, scenarios, statements, summary, tables
 from rulewright.compiler.headers import SORTS, Header, action_parts, read_field
 from rulewright.compiler.heads import read_heads
@@ -97,6 +98,8 @@ class _Body:
         )
 
     def guarded(self, step: Callable[..., None], *arguments: object) -> None:
+        if len(self.scope.problems) > limits.ERRORS:
+            return
         try:
             step(*arguments)
         except Mistake as mistake:

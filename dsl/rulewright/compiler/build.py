@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Protocol
 
+from rulewright import limits
 from rulewright.compiler import order, overlays
 from rulewright.compiler.bodies import compile_declaration
 from rulewright.compiler.declare import declare
@@ -61,6 +62,10 @@ def build(
         order.ranks(definitions, symbols)
     except Mistake as mistake:
         problems.append(mistake.diagnostic)
+    if len(problems) > limits.ERRORS:
+        message = f"Checking stopped after {limits.ERRORS} errors."
+        last = problems[limits.ERRORS].place
+        problems[limits.ERRORS :] = [Diagnostic("limit", message, last, "Fix those first.")]
     packs = tuple(dict.fromkeys(layer.pack for layer in layers))
     sources = {file.path: file.text for file in files}
     rules = digest(*(file.text for file in files if file.layer.name == file.layer.pack))
@@ -100,7 +105,7 @@ def _compile_file(
             header.line = header.line._replace(block=tuple(map(line_from_data, json.loads(body))))
     known = len(problems)
     found = [compile_declaration(header, fingerprints.symbols, problems) for header in sound]
-    if len(problems) == known:
+    if len(problems) == known <= limits.ERRORS:
         store.put(key, [_declaration_as_data(declaration) for declaration in found])
     return found
 

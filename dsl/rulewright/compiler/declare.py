@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
+from rulewright import limits
 from rulewright.compiler import wordings
 from rulewright.compiler.fields import declare_fields
 from rulewright.compiler.headers import SORTS, Header, action_parts, read_header, read_slot
@@ -75,6 +76,9 @@ class _Declarer:
 
     def each(self, headers: Iterable[Header], step: Callable[[Header], None]) -> None:
         for header in headers:
+            if len(self.problems) > limits.ERRORS:
+                header.key = ""
+                continue
             try:
                 step(header)
             except Mistake as mistake:

@@ -113,6 +113,8 @@ def made(reader: Reader, terms: Terms) -> Iterator[Reading]:
 def new(reader: Reader, terms: Terms) -> Iterator[Reading]:
     """`new KIND with FIELD LINES`"""
     cut = find(terms, "with")
+    if find(terms, "if") < cut:
+        return  # In `new a if b else c`, only the first choice is new.
     for thing in made(reader, terms[1:cut]):
         lines = describing.lines(reader, terms[cut + 1 :], thing.type)
         if lines is not None:

@@ -49,7 +49,7 @@ class Reader:
         if key not in self._known:
             by_type: dict[str, Reading] = {}
             for reading in self._read(terms):
-                by_type.setdefault(reading.type, reading)
+                by_type.setdefault(reading.type, _weighed(reading))
             self._known[key] = (terms, list(by_type.values()))
         return self._known[key][1]
 
@@ -121,3 +121,11 @@ class Reader:
             if part.op == "mistake":
                 raise part.value
         return node
+
+
+def _weighed(reading: Reading) -> Reading:
+    """A list of lists is as big as everything in it, so making one is marked for measuring."""
+    node = reading.node
+    if node.op in ("list", "each", "join") and reading.type.startswith(LIST + LIST):
+        return reading._replace(node=Node("weigh", None, (node,), node.span))
+    return reading

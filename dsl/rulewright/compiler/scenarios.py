@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from rulewright import limits
 from rulewright.compiler import explain, forms, statements
 from rulewright.compiler.heads import read_heads
 from rulewright.compiler.program import NOTHING, Node
@@ -28,6 +29,9 @@ def cases(scope: Scope, lines: Sequence[Line]) -> Iterator[tuple[str, Node]]:
     if tables[1:] or not tables[0].block:
         hint = "A scenario has one `rows a, b:` line, with a row on each line under it."
         raise scope.mistake("misplaced", "These rows cannot be read.", tables[-1].terms, hint)
+    if len(tables[0].block) * sum(1 for line in lines for _ in line.walk()) > limits.SCENARIO_LINES:
+        message = f"With its rows, this comes to more than {limits.SCENARIO_LINES:,} lines."
+        raise scope.mistake("limit", message, tables[0].terms, "Split the scenario.")
     for row in tables[0].block:
         cells = split(row.terms, ",")
         if len(cells) != len(names) or row.colon:

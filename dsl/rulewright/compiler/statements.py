@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from rulewright import limits
 from rulewright.compiler import describing, explain, operators, phrases
 from rulewright.compiler.heads import read_heads
 from rulewright.compiler.program import YES, Node
@@ -51,6 +52,8 @@ def attempt(
     scope: Scope, group: list[Line], read: Callable[[Scope, list[Line]], tuple[Node, Scope]]
 ) -> tuple[Node | None, Scope]:
     """Compile one statement. If it is wrong, report that once, and not at each use of its name."""
+    if len(scope.problems) > limits.ERRORS:
+        return None, scope
     try:
         return read(scope, group)
     except Mistake as mistake:

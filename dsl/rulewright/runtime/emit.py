@@ -114,7 +114,7 @@ class _Function(Expressions):
         self.write("pass")
         try:
             code = _function_in("\n".join(self.text), f"<rule {next(self.library.serials)}>")
-        except (SyntaxError, MemoryError):
+        except (SyntaxError, MemoryError, RecursionError):
             raise RuleError(
                 "this is nested too deep; move part of it into a phrase", clause.place
             ) from None

@@ -17,7 +17,7 @@ _TEMPLATES = {
     "inplay": "g.table.in_play",
     "not": "(not {0})",
     "choose": "({1} if {0} else {2})",
-    "in": "({0} in {1})",
+    "weigh": "weighed(g, {0})",
     "bears": "bears({0}, {1})",
     "todice": "of({0})",
     "another": "another(g, {0})",
@@ -209,6 +209,10 @@ class Expressions:
             return f"({first} is {second} or like({first}, {second}))"
         return f"like({first}, {second})"
 
+    def op_in(self, _: Node, item: Node, items: Node) -> str:
+        source = self.expression(items) if items.op == "list" else self.paid_for(items, 50)
+        return f"({self.expression(item)} in {source})"
+
     def op_cast(self, node: Node, thing: Node) -> str:
         source, kind = self.expression(thing), self.need("kind", node.value)
         if self.is_plain(thing):
@@ -256,11 +260,11 @@ class Expressions:
     def loop(self, node: Node, items: Node, test: Node) -> str:
         return f"for {variable(node.value)} in {self.paid_for(items)} if {self.expression(test)}"
 
-    def paid_for(self, items: Node) -> str:
-        """A list to loop over. One of fewer than two items cannot multiply any work."""
+    def paid_for(self, items: Node, free: int = 2) -> str:
+        """A list to loop over. One of fewer than `free` items cannot multiply the work."""
         source = self.expression(items)
         if self.is_plain(items):
-            return f"({source} if len({source}) < 2 else g.each({source}))"
+            return f"({source} if len({source}) < {free} else g.each({source}))"
         return f"g.each({source})"
 
     def op_each(self, node: Node, items: Node, test: Node, value: Node) -> str:

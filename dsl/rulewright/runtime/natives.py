@@ -24,6 +24,13 @@ def sized(items: Any) -> Any:
     return items
 
 
+def weighed(game: Game, items: tuple[Any, ...]) -> tuple[Any, ...]:
+    for item in game.each(items):
+        if isinstance(item, tuple):
+            weighed(game, item)
+    return items
+
+
 def joined(game: Game, first: tuple[Any, ...], second: tuple[Any, ...]) -> tuple[Any, ...]:
     both = first + second
     return both if len(both) < _SHORT else game.each(sized(both))
@@ -88,7 +95,7 @@ def store(
         tracer.change(thing, slot, old, value, f"[{show(game, key)}]" if keys else "")
     moves = thing is not None and thing.rules.is_event and slot in thing.rules.role_slots
     game.version += moves and getattr(thing, name) is not value
-    game.put(thing, name, sized({**getattr(thing, name, {}), key: value}) if keys else value)
+    game.put(thing, name, {**game.each(getattr(thing, name, {})), key: value} if keys else value)
     return thing
 
 
@@ -179,6 +186,11 @@ def _attach(game: Game, thing: Thing, bearer: Thing) -> None:
     game.attach(thing, bearer)
 
 
+def _bounds(game: Game, value: dice.Dice) -> tuple[int, int]:
+    game.spend(sum(sides * len(steps) for _, _, sides, steps in value.pools))
+    return value.bounds
+
+
 def _item(game: Game, position: int, items: tuple[Any, ...]) -> Any:
     if not 1 <= position <= len(items):
         raise RuleError(f"there is no item {position} in a list of {len(items)}")
@@ -188,23 +200,10 @@ def _item(game: Game, position: int, items: tuple[Any, ...]) -> Any:
 HELPERS: dict[str, Any] = {
     function.__name__: function
     for function in (
-        *(
-            sized,
-            joined,
-            without,
-            like,
-            attached,
-            bears,
-            nearest,
-            cast,
-            another,
-            give,
-            store,
-            append,
-        ),
-        *(apply, cancel, name, enter, note, observe, refused, show, dice.bounded, dice.combine),
-        *(dice.of, Refusal, isinstance, tuple, range, sorted, any, next, max, min, len),
-        *(shifted, standing, sum, dice.reshape),
+        *(sized, weighed, joined, without, like, attached, bears, nearest, cast, shifted, standing),
+        *(another, give, store, append, apply, cancel, name, enter, note, observe, refused, show),
+        *(dice.bounded, dice.combine, dice.of, dice.reshape, Refusal),
+        *(isinstance, tuple, range, sorted, any, next, max, min, len, sum),
     )
 } | {"SKIP": SKIP, "UNSET": UNSET}
 
@@ -226,8 +225,8 @@ NATIVES: dict[str, Function] = {
     "reversed": lambda game, items: game.each(items)[::-1],
     "roll": lambda game, value: game.roll(value),
     "faces": lambda game, value: game.roll(value, True),
-    "minimum": lambda _, value: value.bounds[0],
-    "maximum": lambda _, value: value.bounds[1],
+    "minimum": lambda game, value: _bounds(game, value)[0],
+    "maximum": lambda game, value: _bounds(game, value)[1],
     "flat": lambda _, value: value.flat,
     "dice_count": lambda _, value: value.count,
     "sides": lambda _, value: value.pools[0][2] if value.pools else 0,
