@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 import os
 import pkgutil
@@ -56,6 +57,8 @@ class Commands(click.Group):
 @click.pass_context
 def main(ctx: click.Context) -> None:
     """Tabletop game rules as code. PACK is a bundled pack's name, or a folder."""
+    # A compiled pack is many long-lived objects, which the default threshold would keep scanning.
+    gc.set_threshold(100_000)
     if os.environ.get("NO_COLOR"):
         ctx.color = False
     for stream in (sys.stdout, sys.stderr):
