@@ -48,11 +48,8 @@ def start_pack(folder: Path, extends: str | None = None) -> list[Path]:
     root = folder.resolve()
     base = find_pack(extends) if extends else None
     beneath = load(base, scenarios=False).sound() if base else None
-    name = re.sub(r"[^\w.-]+", "-", root.name).strip(".-") or "my-table"
-    taken = {"stdlib", *bundled_names(), *(beneath.program.packs if beneath else ())}
-    while name in taken:
-        name = f"my-{name}"
-    pack = Pack(name, "0.1.0", name, "", root, (_requirement(base, root),) if base else ())
+    name = pack_name(root, beneath.program.packs if beneath else ())
+    pack = Pack(name, "0.1.0", name, "", root, (requirement(base, root),) if base else ())
     prize = _unused_word("\n".join(beneath.program.sources.values()) if beneath else "")
     advice = _ADVICE.format(base=pack.extends[0].split(" >=")[0]) if base else ""
     scenarios = root / "scenarios" / f"{prize}s.rules"
@@ -61,7 +58,7 @@ def start_pack(folder: Path, extends: str | None = None) -> list[Path]:
         scenarios: _SCENARIOS.format(prize=prize),
     }
     files = [root / MANIFEST, *texts, snapshots.location(scenarios)]
-    _require_room(root, files)
+    require_room(root, files)
     suite = Suite(load(pack, scenarios=[scenarios], unsaved=texts), update=True)
     for scenario in suite.scenarios():
         if scenario.file == str(scenarios) and not (outcome := suite.run(scenario).outcome).passed:
@@ -69,11 +66,19 @@ def start_pack(folder: Path, extends: str | None = None) -> list[Path]:
     for path, text in texts.items():
         write_atomically(path, text)
     suite.save()
-    write_atomically(root / MANIFEST, _manifest(pack))
+    write_atomically(root / MANIFEST, manifest_text(pack))
     return files
 
 
-def _require_room(root: Path, files: list[Path]) -> None:
+def pack_name(root: Path, bases: tuple[str, ...]) -> str:
+    """The folder's name, changed if need be so that no other pack has it."""
+    name = re.sub(r"[^\w.-]+", "-", root.name).strip(".-") or "my-table"
+    while name in ("stdlib", *bundled_names(), *bases):
+        name = f"my-{name}"
+    return name
+
+
+def require_room(root: Path, files: list[Path]) -> None:
     if root.exists() and not root.is_dir():
         raise InputError(f"{short_path(root)} is a file. Name a new folder.")
     for path in files:
@@ -81,7 +86,7 @@ def _require_room(root: Path, files: list[Path]) -> None:
             raise InputError(f"{short_path(path)} already exists. Name a new folder.")
 
 
-def _requirement(base: Pack, root: Path) -> str:
+def requirement(base: Pack, root: Path) -> str:
     """The base, from its present version up to its next major one."""
     if not base.bundled and base.root.parent != root.parent:
         raise InputError(
@@ -99,7 +104,7 @@ def _unused_word(sources: str) -> str:
     return next(word for word in words if word not in sources)
 
 
-def _manifest(pack: Pack) -> str:
+def manifest_text(pack: Pack) -> str:
     keys: dict[str, object] = {"format": FORMAT, "name": pack.name, "version": pack.version}
     keys |= {"extends": pack.extends} if pack.extends else {}
     return "".join(f"{k} = {json.dumps(v, ensure_ascii=False)}\n" for k, v in keys.items())

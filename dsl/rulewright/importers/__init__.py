@@ -1,0 +1,1 @@
+"""Other tools' creature files, as readable overlay packs."""

@@ -1,0 +1,70 @@
+"""Imports a file of creatures as a new pack. Nothing is written unless all of it compiles."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from rulewright.diagnostics import InputError
+from rulewright.files import short_path, write_atomically
+from rulewright.importers import fifth_formats, foundry, stat_blocks
+from rulewright.importers.drafts import Draft, Vocabulary
+from rulewright.importers.records import BadRecord, Record, read_records, text
+from rulewright.packs.loader import load
+from rulewright.packs.manifest import MANIFEST, Pack
+from rulewright.testing.scaffold import manifest_text, pack_name, require_room, requirement
+
+Reader = Callable[[Record, Vocabulary], Draft]
+FORMATS: dict[str, tuple[str, Reader]] = {
+    "5e-srd": (
+        stat_blocks.BASE,
+        lambda r, words: stat_blocks.draft(fifth_formats.read_srd(r), words),
+    ),
+    "open5e": (
+        stat_blocks.BASE,
+        lambda r, words: stat_blocks.draft(fifth_formats.read_open5e(r), words),
+    ),
+    "foundry-pf2e": (foundry.BASE, foundry.draft),
+}
+"""Each format's base pack, and what reads one record of it."""
+
+
+@dataclass(frozen=True)
+class Imported:
+    pack: Pack
+    creatures: list[Draft]
+
+
+def import_creatures(format_: str, file: Path, folder: Path) -> Imported:
+    base_name, read = FORMATS[format_]
+    records, root = read_records(file), folder.resolve()
+    require_room(root, [root / MANIFEST])
+    base = load(base_name, scenarios=False).sound()
+    words, drafts = Vocabulary(base.program), []
+    for position, record in enumerate(records, 1):
+        try:
+            drafts.append(read(record, words))
+        except BadRecord as problem:
+            which = f"record {position}" + f" ({text(record.get('name'))})" * ("name" in record)
+            raise InputError(
+                f"{short_path(file)}: {which} cannot be read as {format_}: {problem}."
+            ) from None
+    sources: dict[Path, list[str]] = {}
+    for draft in drafts:
+        sources.setdefault(root / f"{draft.topic}.rules", []).append(draft.source())
+    texts = {path: "\n\n".join(parts) + "\n" for path, parts in sources.items()}
+    require_room(root, list(texts))
+    name = pack_name(root, base.program.packs)
+    pack = Pack(name, "0.1.0", name, "", root, (requirement(base.pack, root),))
+    for error in load(pack, scenarios=False, unsaved=texts).errors[:1]:
+        line = texts.get(Path(error.place.file), "\n" * error.place.line).split("\n")[
+            error.place.line - 1
+        ]
+        raise InputError(
+            f"{short_path(file)} gives a broken rule, `{line.strip()}`: {error.message}"
+        )
+    for path, source in texts.items():
+        write_atomically(path, source)
+    write_atomically(root / MANIFEST, manifest_text(pack))
+    return Imported(pack, drafts)
