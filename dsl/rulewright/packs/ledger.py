@@ -11,6 +11,7 @@ from typing import NamedTuple
 from rulewright.compiler.program import Declaration, Program
 from rulewright.diagnostics import Diagnostic, InputError, Place, did_you_mean
 from rulewright.files import read_text
+from rulewright.packs import fixlog
 from rulewright.packs.manifest import Pack, require_inside
 
 FORMAT = 1
@@ -36,13 +37,18 @@ def folder_of(pack: Pack) -> Path:
 
 
 def rows_of(packs: Sequence[Pack]) -> list[Row]:
-    """In the order written, bases first."""
-    return [
-        row
-        for pack in packs
-        for path in sorted(folder_of(pack).glob("[!.]*.tsv"))
-        for row in read(require_inside(path, pack.proof), pack.name)
-    ]
+    """In the order written, bases first. Each fix in force is a row, unless it has one already."""
+    rows: list[Row] = []
+    for pack in packs:
+        for path in sorted(folder_of(pack).glob("[!.]*.tsv")):
+            rows += read(require_inside(path, pack.proof), pack.name)
+        listed = {row.id for row in rows}
+        rows += [
+            Row(fix.id, pack.title, "Fix log", fix.said, "Fixes", pack.name, str(fix.file))
+            for fix in fixlog.entries(pack)
+            if fix.id not in listed and not fix.reverted
+        ]
+    return rows
 
 
 def read(path: Path, pack: str) -> Iterator[Row]:

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from rulewright.analysis.english.prose import listing, plural, words
 from rulewright.codes import CODES
 from rulewright.diagnostics import Diagnostic
+from rulewright.packs import fixlog
+from rulewright.packs.status import review
 from rulewright.publish import changes, figures, markup, pages, roadmap
 from rulewright.publish.book import Book
 from rulewright.publish.markup import Page, badge, count, heading, join, paragraph, text
@@ -44,12 +46,18 @@ class Front:
 def masthead(front: Front) -> str:
     pack, page = front.book.pack, front.page
     bases = listing([text(base.title) for base in pack.bases()])
-    tags = [badge(f"Version {pack.version}", "kind"), markup.code(pack.name)]
+    state = review(pack)
+    tags = [
+        badge(state.status.capitalize()),
+        badge(f"Version {pack.version}", "kind"),
+        markup.code(pack.name),
+    ]
     differences = page.link(changes.TITLE, changes.PATH) + "{.md-button .md-button--primary}"
     return join(
         f"# {text(pack.title)}",
         paragraph(" ".join(tags) + (bases and f" builds on {bases}"), "rw-tags"),
         paragraph(text(pack.description), "rw-description"),
+        text(str(state)),
         differences if bases else "",
     )
 
@@ -116,7 +124,28 @@ def cross_checks(front: Front) -> str:
     )
 
 
-SECTIONS: list[Callable[[Front], str]] = [masthead, counts, contents, marks, proof, cross_checks]
+def fix_log(front: Front) -> str:
+    fixes = fixlog.entries(front.book.pack)
+    if not fixes:
+        return ""
+    return join(heading(2, "Fix log", "fix-log"), *(_fix(front, *each) for each in enumerate(fixes, 1)))
+
+
+def _fix(front: Front, number: int, fix: fixlog.Entry) -> str:
+    book, page = front.book, front.page
+    rules = ", ".join(dict.fromkeys(book.link(page, d.key) for d in fix.rules(book.program)))
+    scenarios = [book.scenario_link(page, each) for each in fix.scenarios(book.program)]
+    return markup.fold(
+        "rw-check",
+        f"{number}. {text(fix.said)}{' (reverted)' * fix.reverted}",
+        text(fix.reading),
+        rules and f"Rules: {rules}",
+        markup.bullets(f"Scenario: {link}" for link in scenarios),
+        f"Logged as {markup.code(fix.id)}{fix.when and ' on ' + text(fix.when[:10])}.",
+    )
+
+
+SECTIONS: list[Callable[[Front], str]] = [masthead, counts, contents, marks, proof, cross_checks, fix_log]
 
 
 def front_page(book: Book, findings: Sequence[Diagnostic], rows: Sequence[Requirement]) -> Page:

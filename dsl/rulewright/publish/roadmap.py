@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from rulewright.analysis.english.prose import capital
+from rulewright.packs.status import IN_REVIEW, review
 from rulewright.publish import figures, markup
 from rulewright.publish.book import Book
 from rulewright.publish.markup import Page, Slugs, badge, count, fold, heading, paragraph, text
@@ -25,17 +26,18 @@ STAGES = {
     "backlog": "No rule or scenario names any of its requirements.",
     "in progress": "Some of its requirements are still to be proven.",
     "done": "Every one of its requirements is proven, or is not a rule.",
+    "shipped": "It is done, and the pack is approved for play.",
 }
 _MENU = ("Roadmap",)
 Rows = Sequence[Requirement]
 
 
-def stage_of(rows: Rows) -> str:
+def stage_of(rows: Rows, approved: bool = False) -> str:
     """Where a feature with these requirements stands: a key of `STAGES`."""
     statuses = {each.status for each in rows} - {"not-a-rule"}
-    return (
-        "done" if statuses <= set(PROVEN) else "backlog" if statuses == {"open"} else "in progress"
-    )
+    if statuses <= set(PROVEN):
+        return "shipped" if approved else "done"
+    return "backlog" if statuses == {"open"} else "in progress"
 
 
 def totals(rows: Rows) -> dict[str, int]:
@@ -141,8 +143,9 @@ class Roadmap:
     def features(self) -> Page:
         page = Page(FEATURES, "By feature", _MENU, searchable=False)
         staged: dict[str, list[tuple[str, Rows]]] = {stage: [] for stage in STAGES}
+        approved = review(self.book.pack).status != IN_REVIEW
         for name, rows in sorted(_by(self.rows, "feature").items()):
-            staged[stage_of(rows)].append((name, rows))
+            staged[stage_of(rows, approved)].append((name, rows))
         page.add(
             "# Roadmap by feature",
             "A feature is a group of requirements, from any number of chapters.",

@@ -41,12 +41,12 @@ def command(
     if format_ == "json":
         output.print_json(difference.as_json())
     else:
-        click.echo("\n".join(_report(difference)))
+        click.echo("\n".join(report(difference)))
     differs = difference.rules or difference.scenarios or any(o.changed for o in difference.odds)
     sys.exit(1 if exit_code and differs else 0)
 
 
-def _report(difference: Difference) -> Iterator[str]:
+def report(difference: Difference) -> Iterator[str]:
     names = difference.base, difference.other
     if difference.rules:
         yield click.style("Rules", bold=True)

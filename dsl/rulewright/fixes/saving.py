@@ -1,0 +1,111 @@
+"""Saving, reverting and approving. Each takes the pack's lock, and ends in a single rename."""
+
+from __future__ import annotations
+
+import json
+import shutil
+import textwrap
+from pathlib import Path
+
+from rulewright.diagnostics import InputError, did_you_mean
+from rulewright.files import short_path, write_atomically
+from rulewright.fixes.checking import Checked, told
+from rulewright.fixes.proposals import Proposal, printable
+from rulewright.packs import fixlog, status
+from rulewright.packs.loader import Loaded, load
+from rulewright.packs.manifest import MANIFEST, Pack, read_manifest, require_inside
+from rulewright.testing import snapshots
+from rulewright.testing.checks import check
+from rulewright.testing.scaffold import manifest_text
+from rulewright.testing.suite import Suite
+
+
+class Stale(InputError):
+    """The pack is no longer what was read."""
+
+
+def save(proposal: Proposal) -> Path:
+    """Write a compiled proposal, and give its folder."""
+    pack, fix, request = proposal.pack, proposal.checked, proposal.request
+    if fix is None:
+        raise InputError("Only a fix that has compiled can be saved.")
+    pack.root.mkdir(parents=True, exist_ok=True)
+    with status.locked(pack):
+        _require_unchanged(pack, proposal.content)
+        staging = require_inside(fixlog.folder_of(pack) / ".saving", pack.root)
+        shutil.rmtree(staging, ignore_errors=True)  # Left by a save that was killed.
+        entry = {"id": request.id, "said": request.said, "reading": fix.reading}
+        entry |= {"when": status.now(), "compiler": fix.compiler}
+        log = f"format = {fixlog.FORMAT}\n\n[[fix]]\n{fixlog.as_toml(entry)}"
+        write_atomically(staging / fixlog.LOG, log)
+        write_atomically(staging / fixlog.CHANGE, _source(fix, request.id))
+        snapshots.write(staging / fixlog.CHANGE, fix.traces)
+        if not (pack.root / MANIFEST).exists():
+            write_atomically(pack.root / MANIFEST, manifest_text(pack))
+        staging.rename(proposal.folder)
+    return proposal.folder
+
+
+def _source(fix: Checked, id_: str) -> str:
+    marks = [
+        f'supersede {json.dumps(title, ensure_ascii=False)}:\n    "Changed by {id_}."'
+        for title in fix.superseded
+    ]
+    return "\n\n".join([fix.change, fix.scenario, *marks]) + "\n"
+
+
+def _require_unchanged(pack: Pack, content: str) -> None:
+    if status.content_hash(pack) != content:
+        raise Stale(f"{pack.name} has changed since you read it. Nothing was written: look again.")
+
+
+def revert(pack: Pack, which: str) -> fixlog.Entry:
+    """Take a fix out of force, by its id or number. Its entry and its text stay in the log."""
+    _require_own(pack)
+    with status.locked(pack):
+        fixes = [fix for fix in fixlog.entries(pack) if fix.change.exists()]
+        found = next((f for f in fixes if which in (f.id, f.id.rpartition(".")[2])), None)
+        if found is None:
+            hint = did_you_mean(which, (fix.id for fix in fixes), "`--log` lists the fixes.")
+            raise InputError(f"{pack.name} has no fix `{which}` that can be reverted. {hint}")
+        rest = load(pack, unsaved={found.change: ""})
+        if rest.errors and not load(pack).errors:
+            error = rest.errors[0]
+            where = f"{short_path(error.place.file)}:{error.place.line}"
+            raise InputError(f"{where} depends on {found.id}: {error.message} Change that first.")
+        found.change.rename(found.change.with_name(fixlog.REVERTED))
+    return found
+
+
+def objections(loaded: Loaded) -> list[str]:
+    """Whatever stands in the way of approval: findings of `check`, and failing scenarios."""
+    found = [
+        f"{Path(d.place.file).name}:{d.place.line}: {d.severity}: {d.message}"
+        for d in check(loaded)
+    ]
+    if loaded.errors:
+        return found
+    suite = Suite(loaded, snapshots=False)
+    results = [*map(suite.run, suite.scenarios()), *suite.strays()]
+    failed = (result.outcome for result in results if result.status == "failed")
+    found += [f"“{each.scenario.name}” fails: {told(each.failures[0])}" for each in failed]
+    return found if results else [*found, "It has no scenario, so nothing shows that it works."]
+
+
+def approve(pack: Pack, by: str, content: str | None = None) -> list[str]:
+    """Approve it, or give the objections. `content` is the hash of what the approver read."""
+    _require_own(pack)
+    if not (by := textwrap.shorten(printable(by), 200)):
+        raise InputError("An approval needs a name. Say who gives it.")
+    with status.locked(pack):
+        content = content or status.content_hash(pack)
+        _require_unchanged(pack, content)
+        if not (found := objections(load(read_manifest(pack.root)))):
+            _require_unchanged(pack, content)
+            status.record_approval(pack, by, content)
+    return found
+
+
+def _require_own(pack: Pack) -> None:
+    if pack.bundled:
+        raise InputError(f"{pack.name} is shipped as it is. Name your own overlay on it.")
