@@ -50,7 +50,9 @@ def excerpt(program: Program, said: str) -> str:
     nearest = _within(program, _ranked(program, rules, said), _RULES)
     used = Counter(use.partition(" ")[2].rpartition(".")[0] for d in nearest for use in d.uses)
     used += Counter(use.partition(" ")[2] for d in nearest for use in d.uses)
-    support = sorted((d for d in rules if used[d.key] and d not in nearest), key=lambda d: -used[d.key])
+    support = sorted(
+        (d for d in rules if used[d.key] and d not in nearest), key=lambda d: -used[d.key]
+    )
     scenarios = _ranked(program, program.of_kind("scenario"), said)
     chosen = nearest + _within(program, support, _SUPPORT) + _within(program, scenarios, _SCENARIOS)
     return "\n\n".join(_text(program, declaration) for declaration in dict.fromkeys(chosen))

@@ -30,8 +30,14 @@ def read_cases(path: Path, pack: str | None) -> Iterator[tuple[Case, Pack]]:
         try:
             case = {"id": str(number), "expect": "compile"} | json.loads(line)
         except (ValueError, TypeError, RecursionError):
-            raise InputError(f"{path}:{number}: this is not a JSON object. Put one on each line.") from None
-        if not isinstance(case.get("say"), str) or case["expect"] not in ("compile", "ask", "refuse"):
+            raise InputError(
+                f"{path}:{number}: this is not a JSON object. Put one on each line."
+            ) from None
+        if not isinstance(case.get("say"), str) or case["expect"] not in (
+            "compile",
+            "ask",
+            "refuse",
+        ):
             raise InputError(
                 f"{path}:{number}: a case needs `say`, and `expect` is compile, ask or refuse."
             )

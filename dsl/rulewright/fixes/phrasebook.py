@@ -54,7 +54,9 @@ class Phrasebook:
             try:
                 self._add(read_toml(path, FORMAT), path)
             except (AttributeError, TypeError, RecursionError):
-                raise InputError(f"{path}: a value is of the wrong sort. See docs/fixes.md.") from None
+                raise InputError(
+                    f"{path}: a value is of the wrong sort. See docs/fixes.md."
+                ) from None
         for form, path in self.forms:
             self._validate(form, path)
 

@@ -94,7 +94,9 @@ def propose(pack: Pack, said: str, compiler: Compiler = by_patterns, diff: bool 
         judge = partial(check, before, request, file=folder / fixlog.CHANGE, diff=diff)
         checked = compiler(before, request, judge)
     except Declined as no:
-        return Proposal(no.outcome, printable(str(no)), request, pack, content, folder, None, no.forms)
+        return Proposal(
+            no.outcome, printable(str(no)), request, pack, content, folder, None, no.forms
+        )
     return Proposal(COMPILED, checked.reading, request, pack, content, folder, checked)
 
 

@@ -31,7 +31,9 @@ _REWRITES = (
     (r"\b(\d+)-(?=\d)", r"\1 to "),
     (r"(?<=\w)-(?=[a-z])|(?<!d\d)(?<!d\d\d) -+ (?!\d)", " "),
 )
-_WORD = re.compile(r"\d*d\d+s?\b|\d+(?:[.,]\d+)*(?:st|nd|rd|th)?|[^\W\d_]+|[^\s.,;:!()\"'“”—_]", re.I)
+_WORD = re.compile(
+    r"\d*d\d+s?\b|\d+(?:[.,]\d+)*(?:st|nd|rd|th)?|[^\W\d_]+|[^\s.,;:!()\"'“”—_]", re.I
+)
 DICE = re.compile(r"([1-9]\d?)?d([1-9]\d{0,2})(s?)")
 
 

@@ -33,7 +33,9 @@ class Review(NamedTuple):
         if self.status == APPROVED:
             return f"Approved for play by {self.by} on {self.when[:10]}."
         if self.by:
-            return f"Back in review: it has changed since {self.by} approved it on {self.when[:10]}."
+            return (
+                f"Back in review: it has changed since {self.by} approved it on {self.when[:10]}."
+            )
         return "In review: nobody has approved it yet."
 
 

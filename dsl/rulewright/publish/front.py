@@ -128,7 +128,9 @@ def fix_log(front: Front) -> str:
     fixes = fixlog.entries(front.book.pack)
     if not fixes:
         return ""
-    return join(heading(2, "Fix log", "fix-log"), *(_fix(front, *each) for each in enumerate(fixes, 1)))
+    return join(
+        heading(2, "Fix log", "fix-log"), *(_fix(front, *each) for each in enumerate(fixes, 1))
+    )
 
 
 def _fix(front: Front, number: int, fix: fixlog.Entry) -> str:
@@ -145,7 +147,15 @@ def _fix(front: Front, number: int, fix: fixlog.Entry) -> str:
     )
 
 
-SECTIONS: list[Callable[[Front], str]] = [masthead, counts, contents, marks, proof, cross_checks, fix_log]
+SECTIONS: list[Callable[[Front], str]] = [
+    masthead,
+    counts,
+    contents,
+    marks,
+    proof,
+    cross_checks,
+    fix_log,
+]
 
 
 def front_page(book: Book, findings: Sequence[Diagnostic], rows: Sequence[Requirement]) -> Page:

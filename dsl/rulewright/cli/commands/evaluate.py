@@ -21,7 +21,12 @@ from rulewright.fixes.evaluation import VERDICTS, evaluate, read_cases
 @click.option("--base-url", help="Where the API is.")
 @output.format_option()
 def command(
-    file: Path, pack: str | None, offline: bool, model: str | None, base_url: str | None, format_: str
+    file: Path,
+    pack: str | None,
+    offline: bool,
+    model: str | None,
+    base_url: str | None,
+    format_: str,
 ) -> None:
     """Score the fix compiler on a JSONL file of fixes."""
     compiler, results = claude.chosen(offline, model, base_url), []
@@ -32,7 +37,9 @@ def command(
             wanted = ("meaning", "check") if result["source"] else ()
             for key in ("message", *wanted, "problem"):
                 if result.get(key):
-                    click.echo(textwrap.indent(textwrap.fill(f"{key}: {result[key]}", 90), " " * 10))
+                    click.echo(
+                        textwrap.indent(textwrap.fill(f"{key}: {result[key]}", 90), " " * 10)
+                    )
     totals = {name: sum(each["verdict"] == name for each in results) for name in VERDICTS}
     if format_ == "json":
         output.print_json({**totals, "cases": results})

@@ -64,7 +64,9 @@ def command(
     folder = saving.save(proposal) if saved else None
     problems = saving.objections(load(proposal.pack.root)) if saved else []
     if format_ == "json":
-        output.print_json(proposal.as_json() | {"saved": folder and str(folder), "recheck": problems})
+        output.print_json(
+            proposal.as_json() | {"saved": folder and str(folder), "recheck": problems}
+        )
     elif folder:
         click.echo(f"\nSaved in {short_path(folder)}. {proposal.pack.name} is in review.")
         click.echo("\n".join(problems) or "Its checks are clean, and its scenarios pass.")
