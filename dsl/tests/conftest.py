@@ -1,6 +1,7 @@
 """What every test shares: no outside service, repeatable properties, packs and the command line."""
 
 import os
+import shutil
 import textwrap
 
 import pytest
@@ -8,6 +9,7 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from rulewright.cli.main import main
+from rulewright.packs.manifest import BUNDLE
 
 for variable in [name for name in os.environ if name.startswith("ANTHROPIC_")]:
     del os.environ[variable]
@@ -59,3 +61,9 @@ def cli(tmp_path, monkeypatch):
         return CliRunner().invoke(main, words, input=input, catch_exceptions=False)
 
     return run
+
+
+@pytest.fixture
+def skirmish(tmp_path):
+    """A copy of the small example that has a Morale Check and a WIL score."""
+    return shutil.copytree(BUNDLE / "examples" / "skirmish", tmp_path / "skirmish")

@@ -59,6 +59,7 @@ def check(before: Loaded, request: Request, draft: Draft, file: Path, diff: bool
     traces = {d.name.strip(): _passing_trace(after, d) for d in scenarios}
     without = _failure_without(with_text(before, request, file, scenario + "\n"), file, rules)
     difference = compare(before.program, after.program, scenarios=diff, odds=diff)
+    difference = replace(difference, base="before", other="after")
     superseded, broken = _casualties(before, after, difference) if diff else ((), ())
     enforced = "\n".join(filter(None, (plain_reading(after.program, d.clauses) for d in rules)))
     return Checked(

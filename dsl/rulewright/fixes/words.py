@@ -15,6 +15,7 @@ _SAME = (
     {word: str(n) for n, word in enumerate(_SMALL.split())}
     | {word: str(20 + 10 * n) for n, word in enumerate(_TENS.split())}
     | {"plus": "+", "minus": "-", "&": "and", "feet": "ft", "foot": "ft", "versus": "vs"}
+    | {"just": "only", "simply": "only"}
 )
 _REWRITES = (
     (r"[’‘`]", "'"),

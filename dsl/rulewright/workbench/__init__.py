@@ -1,0 +1,1 @@
+"""The workbench: reading, fixing and approving packs in a browser."""
