@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from rulewright.compiler import describing
 from rulewright.compiler.headers import place_of
@@ -100,7 +100,7 @@ def calls(
     """The best call of each result type.
 
     A pack's own phrase beats an imported one, and a literal word beats a slot. Then narrower slots
-    win, then the nearer and narrower context. Any other tie is an error.
+    win, then the narrower context. Any other tie is an error.
     """
     found: list[tuple[Match, tuple[Node, ...]]] = []
     for wording in candidates(reader, terms, sort):
@@ -112,6 +112,7 @@ def calls(
             nearness = -contexts.index(fitting[0]) if fitting else -len(contexts) - 1
             rank = (*matched.rank, nearness, len(reader.symbols.lineage(signature.context)))
             found.append((matched._replace(rank=rank), tuple(c.node for c in fitting)))
+    found = [pair for pair in found if not any(_hides(other, pair[0]) for other, _ in found)]
     found.sort(key=lambda pair: pair[0].rank, reverse=True)
     for best, context in found:
         given = (
@@ -119,6 +120,13 @@ def calls(
         )
         node = Node("call", best.signature.key, (*context, *given), span_of(terms))
         yield Reading(best.result, unless_tied(reader, terms, best, [m for m, _ in found], node))
+
+
+def _hides(near: Match, far: Match) -> bool:
+    """The same words for two events at hand mean the inner one, whichever pack declares them."""
+    both = near.signature.context and far.signature.context and near.result == far.result
+    nearness, other = cast("tuple[int, int]", (near.rank[3], far.rank[3]))
+    return bool(both) and near.rank[1] == far.rank[1] and nearness > other
 
 
 def unless_tied(reader: Reader, terms: Terms, best: Match, others: list[Match], node: Node) -> Node:

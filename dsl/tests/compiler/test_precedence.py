@@ -16,6 +16,16 @@ RULES = """
     rule listen:
         on ping: heard = "{heard}default "
         on ping at earlier: heard = "{heard}earlier "
+    phrase + (n: number) during ping: heard = "misheard"
+    event drill
+    rule drilling:
+        on drill:
+            raise ping:
+                on ping at second:
+                    raise check:
+                        on check:
+                            natural = 1
+                            +2
     action wave (target: creature)
     phrase grade of (n: number) -> degree: success if n >= 10 else failure
 """
@@ -25,6 +35,7 @@ STEPS = {
     "every in is not membership": "let one = new saw\n"
     "expect (first of every blade in [one]) is one",
     "a phrase keeps its sum": "expect grade of 8 + 2 is success",
+    "the inner event takes the phrase": "raise drill\nexpect last check.total == 3",
     "a header keeps its list": "expect saw is heavy",
     "an inserted stage is not the default": 'expect (raise ping).heard == "earlier default "',
     "a parameter can be given as its role": "given a, b: creature\na uses wave on b\n"
