@@ -127,14 +127,18 @@ def compare(
     scenarios: bool = True,
     odds: bool = True,
     progress: Progress = iter,
+    probed: Program | None = None,
 ) -> Difference:
-    """`other` is an overlay on `base`, another overlay on the same base, or another version."""
+    """`other` is an overlay on `base`, another overlay on the same base, or another version.
+
+    `probed` stands in for `base` in the odds: see `probes.with_probes`.
+    """
     return Difference(
         base.packs[-1],
         other.packs[-1],
         tuple(rule_changes(base, other)),
         tuple(scenario_changes(base, other, progress)) if scenarios else (),
-        tuple(odds_changes(base, other)) if odds else (),
+        tuple(odds_changes(probed or base, other)) if odds else (),
     )
 
 

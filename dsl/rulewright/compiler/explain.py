@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from rulewright import limits
-from rulewright.compiler import atoms, describing, forms, operators, phrases, slips
+from rulewright.compiler import atoms, describing, forms, operators, phrases, rewording, slips
 from rulewright.compiler.scope import Reading, Scope
 from rulewright.compiler.symbols import ACTION, ANY, LIST, Slot, a_type, element, type_name
 from rulewright.diagnostics import Mistake, did_you_mean
@@ -49,12 +49,67 @@ def expression(reader: Reader, terms: Terms, wanted: str, near: Terms) -> Mistak
             hint = "Test it with `exists`, or compare it."
         elif scale := reader.symbols.scales.get(wanted):
             hint = f"Choose from: {_some(scale.members)}."
+        elif makers := _makers(reader, wanted, found[0].type):
+            hint = f"Write it as `{makers[0]}`."
         return scope.mistake("wrong-type", message, terms, hints.get((found[0].type, wanted), hint))
     if wanted.startswith(LIST) and len(pieces := split(terms, ",")) > 1:
         for piece in pieces:
             if not reader.fit(piece, element(wanted)):
                 return expression(reader, piece, element(wanted), near)
-    return next(_causes(reader, terms), None) or _no_phrase(reader, terms)
+    scale = reader.symbols.scales.get(wanted)
+    if scale and len(terms) == 1 and terms[0].word in vocabulary(scope):
+        message = f"`{spell(terms)}` is not {a_type(wanted)}."
+        return scope.mistake("wrong-type", message, terms, f"Choose from: {_some(scale.members)}.")
+    return (
+        _reworded(reader, terms, lambda each: reader.fit(each, wanted))
+        or next(_causes(reader, terms, wanted), None)
+        or _no_phrase(reader, terms)
+    )
+
+
+def _makers(reader: Reader, wanted: str, given: str) -> list[str]:
+    """The phrases that make what is wanted out of a number and something after it."""
+    return [
+        wording.signature.wording
+        for group in reader.symbols.wordings.values()
+        for wording in group
+        if given in ("number", "dice")
+        and wording.signature.layer in reader.scope.layer.sees
+        and LIST + wording.signature.result == wanted
+        and isinstance(first := wording.parts[0], Slot)
+        and first.type in ("number", "dice")
+    ]
+
+
+def _reworded(reader: Reader, terms: Terms, reads: Callable[[Terms], object]) -> Mistake | None:
+    if terms[0].word == "new":  # Its field lines are reworded one at a time.
+        return None
+    better = rewording.repaired(terms, vocabulary(reader.scope), reads)
+    if not better:
+        return None
+    message = f"Nothing reads as `{spell(terms)}`."
+    return reader.scope.mistake("no-phrase", message, terms, f"Write `{spell(better)}`.")
+
+
+def _is_statement(reader: Reader, terms: Terms) -> bool:
+    phrase = phrases.statement(reader, terms, reader.scope.contexts)
+    return bool(phrase or any(describing.invocation(reader, terms)))
+
+
+def _describes_action(reader: Reader, terms: Terms) -> Iterator[Mistake]:
+    """A field line such as a cost, written among an action's steps."""
+    action = reader.scope.nearest(ACTION)
+    if not (action and terms[1:] and reader.scope.field(action.type, terms[0].word)):
+        return
+
+    def reads(each: Terms) -> object:
+        return describing.lines(reader, each, action.type)
+
+    line = terms if reads(terms) else rewording.repaired(terms, vocabulary(reader.scope), reads)
+    if line:
+        message = f"`{spell(terms)}` describes an action, and is not a step."
+        hint = f"Put it on the action's first line, after a comma: `action NAME, {spell(line)}`."
+        yield reader.scope.mistake("misplaced", message, terms, hint)
 
 
 def statement(reader: Reader, terms: Terms) -> Mistake:
@@ -62,6 +117,10 @@ def statement(reader: Reader, terms: Terms) -> Mistake:
         message = f"`{spell(terms)}` is {a_type(found[0].type)}, and does nothing by itself."
         hint = "Test it with `if` or `expect`, or change something with `=`."
         return reader.scope.mistake("no-effect", message, terms, hint)
+    if misplaced := next(_describes_action(reader, terms), None):
+        return misplaced
+    if reworded := _reworded(reader, terms, lambda each: _is_statement(reader, each)):
+        return reworded
     causes = _in_form(reader, terms), _unknown_words(reader, terms), _near_phrases(reader, terms)
     return next((m for cause in causes for m in cause), None) or _no_phrase(reader, terms)
 
@@ -84,10 +143,16 @@ def field_lines(reader: Reader, terms: Terms, owner: str) -> Mistake:
             piece,
             f"Write `{field.name}[{field.key[0]}] value`.",
         )
+    if reworded := _reworded(reader, piece, lambda each: describing.lines(reader, each, owner)):
+        return reworded
     if field and not reader.fit(piece[1:], field.type):
         return expression(reader, piece[1:], field.type, piece)
     inside = reader.within(scope.enter(owner))
     names = [each.name for each in reader.symbols.fields(owner, scope.layer.sees)]
+    longer = [name for name in names if len(first.word) > 2 and name.startswith(first.word)]
+    if len(longer) == 1 and first.word not in vocabulary(scope):
+        hint = f"Did you mean `{longer[0]}`?"
+        return scope.mistake("unknown-name", f"`{first.text}` is not declared.", first, hint)
     causes = _unknown_words(inside, piece), _near_phrases(inside, piece)
     return next((m for cause in causes for m in cause), None) or scope.mistake(
         "unknown-field",
@@ -109,7 +174,7 @@ def overloaded(reader: Reader, terms: Terms, readings: list[Reading]) -> Mistake
     return reader.scope.mistake("ambiguous", message, terms, hint)
 
 
-def _causes(reader: Reader, terms: Terms) -> Iterator[Mistake]:
+def _causes(reader: Reader, terms: Terms, wanted: str) -> Iterator[Mistake]:
     if len(terms) > limits.EXPRESSION_TERMS:
         message = f"An expression has at most {limits.EXPRESSION_TERMS} words."
         yield reader.scope.mistake("limit", message, terms, "Split it with `let`.")
@@ -129,7 +194,7 @@ def _causes(reader: Reader, terms: Terms) -> Iterator[Mistake]:
         yield expression(reader, terms[:cut], "truth", terms)
     for signs in ((*operators.COMPARISONS, "in", "is", "has"), ("+", "-"), ("*", "/")):
         yield from _in_operands(reader, terms, signs)
-    yield from _near_phrases(reader, terms)
+    yield from _near_phrases(reader, terms, wanted)
     for left, _, right in operators.cuts(terms, "for"):
         yield from _in_binder(reader, right, left)
 
@@ -179,10 +244,20 @@ def _in_term(reader: Reader, term: Term) -> Iterator[Mistake]:
         owners = reader.readings(term.items)
         if not owners:
             yield expression(reader, term.items, ANY, (term,))
-        names = [field.name for field in reader.symbols.fields(owners[0].type, scope.layer.sees)]
+        fields = list(reader.symbols.fields(owners[0].type, scope.layer.sees))
+        names = [field.name for field in fields]
         message = f"`{spell(term.items)}` is {a_type(owners[0].type)}, which has no `{term.text}`."
         hint = "If it is of a narrower kind, write `(x as KIND).field`."
-        yield scope.mistake("unknown-field", message, term, did_you_mean(term.text, names, hint))
+        hint = did_you_mean(term.text, names, hint)
+        keyed = [
+            f"`{spell(term.items)}.{field.name}[{term.text}]`"
+            for field in fields
+            if field.key
+            and (scale := reader.symbols.scales.get(field.key[1]))
+            and term.text in scale.members
+        ]
+        hint = f"It is a key: write {' or '.join(keyed[:4])}." if keyed else hint
+        yield scope.mistake("unknown-field", message, term, hint)
     elif term.kind == "word":
         yield from _unknown_words(reader, (term,))
         yield from _near_phrases(reader, (term,))
@@ -224,6 +299,7 @@ def _in_form(reader: Reader, terms: Terms) -> Iterator[Mistake]:
         cut = find(terms, "with")
         for thing in forms.made(reader, terms[1:cut]):
             yield field_lines(reader, terms[cut + 1 :], thing.type)
+        yield from _in_kind(reader, terms[1:cut])
         yield expression(reader, terms[1:cut], "kind thing", terms)
     elif word == "raise" and terms[1:]:
         for key in scope.shapes(terms[1], "event"):
@@ -239,6 +315,18 @@ def _in_form(reader: Reader, terms: Terms) -> Iterator[Mistake]:
         if not any(term.word in (*operators.COMPARISONS, "and", "or", "is") for term in terms):
             message = f"`{spell(terms)}` cannot be read."
             yield scope.mistake("no-phrase", message, terms, f"Write `{_FORMS[word]}`.")
+
+
+def _in_kind(reader: Reader, terms: Terms) -> Iterator[Mistake]:
+    """What follows `new` or `given NAME:`, up to any `with`."""
+    scope, comma = reader.scope, find(terms, ",")
+    if 0 < comma < len(terms) and any(forms.made(reader, terms[:comma])):
+        hint = f"Write `{spell(terms[:comma])} with {spell(terms[comma + 1 :])}`."
+        yield scope.mistake("missing", "A description begins with `with`.", terms[comma], hint)
+    if len(terms) == 1 and terms[0].word in vocabulary(scope) and not reader.readings(terms):
+        message = f"`{terms[0].text}` is not a kind or an entry."
+        hint = "Name one, such as `creature`. `rulewright show PACK` lists them."
+        yield scope.mistake("unknown-name", message, terms, hint)
 
 
 def _in_arguments(reader: Reader, terms: Terms, event: str) -> Mistake:
@@ -295,7 +383,7 @@ def _unknown_words(reader: Reader, terms: Terms) -> Iterator[Mistake]:
             yield from _in_term(reader, term)
 
 
-def _near_phrases(reader: Reader, terms: Terms) -> Iterator[Mistake]:
+def _near_phrases(reader: Reader, terms: Terms, wanted: str = ANY) -> Iterator[Mistake]:
     """The wording whose words line up best, and the slot or the context that does not fit."""
     scope = reader.scope
     near = []
@@ -306,15 +394,11 @@ def _near_phrases(reader: Reader, terms: Terms) -> Iterator[Mistake]:
                 for filling in phrases.fillings(reader, wording.parts, terms[:end]):
                     wrong = [(slot, t) for slot, t in filling if not reader.fit(t, slot.type)]
                     literals = len(wording.parts) - len(filling)
-                    if literals or len(wrong) < len(filling):
-                        near.append(
-                            (
-                                (-literals, len(wrong), sum(len(t) for _, t in wrong)),
-                                wording,
-                                wrong,
-                                end,
-                            )
-                        )
+                    if literals or (filling and filling[0] not in wrong):
+                        made = wording.signature.result
+                        unwanted = wanted not in (made, LIST + made)
+                        rank = (-literals, unwanted, len(wrong), sum(len(t) for _, t in wrong))
+                        near.append((rank, wording, wrong, end))
     for _, wording, wrong, end in sorted(near, key=lambda found: found[0]):
         signature = wording.signature
         for slot, given in wrong:

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rulewright.analysis.diff import OddsChange, odds_changes
+from rulewright.analysis.probes import with_probes
 from rulewright.compiler.program import Clause, Declaration, Program
-from rulewright.packs.loader import Loaded, load
-from rulewright.packs.manifest import Pack
+from rulewright.packs.loader import Loaded
 from rulewright.publish.blocks import is_change
-from rulewright.publish.topics import PROOFS, VOCABULARY, file_name
+from rulewright.publish.topics import PROOFS, VOCABULARY
 
 
 @dataclass
@@ -36,7 +36,7 @@ class Comparison:
 
 
 def compare(loaded: Loaded) -> Comparison:
-    bases = [_with_probes(base, loaded) for base in reversed(loaded.pack.bases())]
+    bases = [with_probes(base, loaded) for base in reversed(loaded.pack.bases())]
     own = (d for d in loaded.program.declarations if d.layer == loaded.pack.name)
     changes = [_change(loaded.program, bases, d) for d in own if _matters(d)]
     comparison = Comparison(changes, [], [])
@@ -79,37 +79,3 @@ def _home(changes: list[Change], probe: Declaration) -> Change | None:
     citing = [c for c in changes if set(c.declaration.cites) & set(probe.cites)]
     beside = [c for c in changes if Path(c.declaration.file).name == Path(probe.file).name]
     return next(iter(citing + beside[::-1]), None)
-
-
-def _with_probes(base: Pack, overlay: Loaded) -> Program:
-    """The base, with those of the overlay's probes that mean something without the overlay."""
-    program, folder = overlay.program, base.proof / "scenarios" / f"({overlay.pack.name})"
-    own = [d for d in program.declarations if d.pack == overlay.pack.name]
-    homes = {d.file: folder / file_name(overlay, d) for d in own if d.kind == "probe"}
-    kept = [
-        d
-        for d in own
-        if d.file in homes and (d.kind == "probe" or (d.is_fixture and d.kind not in PROOFS))
-    ]
-    with_probes = [Path(d.file) for d in program.of_kind("probe") if d.pack != overlay.pack.name]
-    while True:
-        texts = {home: _only(program, file, kept) for file, home in homes.items()}
-        loaded = load(base, scenarios=[*with_probes, *texts], unsaved=texts)
-        wrong = {(Path(e.place.file), e.place.line) for e in loaded.errors}
-        sound = [
-            d
-            for d in kept
-            if wrong.isdisjoint((homes[d.file], n) for n in range(d.line, d.last_line + 1))
-        ]
-        if len(sound) == len(kept):
-            return loaded.sound().program
-        kept = sound
-
-
-def _only(program: Program, file: str, declarations: list[Declaration]) -> str:
-    """A file with all but these declarations blanked, and without the ids that they cover."""
-    here = [d for d in declarations if d.file == file]
-    numbers = {n for d in here for n in range(d.line, d.last_line + 1)}
-    numbers -= {line for d in here for _, line in d.ids}
-    lines = program.sources[file].split("\n")
-    return "\n".join(line if n in numbers else "" for n, line in enumerate(lines, 1))

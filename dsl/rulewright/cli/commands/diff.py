@@ -10,6 +10,7 @@ from itertools import zip_longest
 import click
 
 from rulewright.analysis.diff import Difference, OddsChange, RuleChange, ScenarioChange, compare
+from rulewright.analysis.probes import with_probes
 from rulewright.cli import output
 from rulewright.files import short_path
 from rulewright.packs.loader import load
@@ -31,9 +32,13 @@ def command(
     base: str, other: str, no_scenarios: bool, no_odds: bool, exit_code: bool, format_: str
 ) -> None:
     """Say what changes at the table between two packs."""
-    programs = (load(pack, scenarios=not no_scenarios).sound().program for pack in (base, other))
+    old, new = (load(pack, scenarios=not no_scenarios).sound() for pack in (base, other))
+    is_overlay = old.pack.name in (pack.name for pack in new.pack.bases())
+    has_probes = any(probe.pack == new.pack.name for probe in new.program.of_kind("probe"))
     difference = compare(
-        *programs,
+        old.program,
+        new.program,
+        probed=with_probes(old.pack, new) if is_overlay and has_probes and not no_odds else None,
         scenarios=not no_scenarios,
         odds=not no_odds,
         progress=lambda scenarios: output.progress(scenarios, "scenarios"),

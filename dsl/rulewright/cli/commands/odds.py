@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -18,6 +19,8 @@ from rulewright.probability.distribution import percent
 from rulewright.runtime.engine import Engine
 from rulewright.testing.enumeration import BUDGET
 from rulewright.testing.selection import select
+
+_DICE = re.compile(r"\d*d[\d%][\w\s+*/()-]*")
 
 
 @click.command("odds")
@@ -49,6 +52,8 @@ def command(
 ) -> None:
     """Work out exact odds: of dice, of what a file's scenarios observe, or of a pack's probes."""
     sweep = Sweep.parse(swept) if swept else None
+    if file and _DICE.fullmatch(file) and not Path(file).exists():
+        raise InputError(f'`{file}` is not a file or a pack. For dice, write `--dice "{file}"`.')
     if expression is not None and not (file or sweep or watched):
         results = [Observed("", "", expression, odds.of_dice(expression, seed))]
     elif file and expression is None:

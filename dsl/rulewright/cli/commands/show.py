@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shutil
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from rulewright.compiler.program import Declaration
 
 _NOT_RULES = ("scenario", "probe", "requirement", "supersede")
+_MOST_MENTIONS = 12
 
 
 @click.command("show")
@@ -74,8 +76,22 @@ def _select(rules: Ruleset, name: str, kind: str | None) -> list[Declaration]:
     if not named:
         otherwise = f"`--kind {name}` lists those." if name in kinds else "Leave it out for a list."
         hint = did_you_mean(name, (d.name for d in found), otherwise)
+        if name not in kinds and (mentions := _mentioning(found, name)):
+            hint = f"These mention it: {', '.join(mentions[:_MOST_MENTIONS])}."
         raise InputError(f"{rules.name} has nothing called `{name}`. {hint}")
     return named
+
+
+def _mentioning(found: list[Declaration], words: str) -> list[str]:
+    """Names that have all the words, then those that have them between name and description."""
+    wanted = set(words.lower().split())
+
+    def has(text: str) -> bool:
+        return wanted <= set(re.findall(r"[^\W_]+", text.lower()))
+
+    named = [d for d in found if d.name.isidentifier() and has(f"{d.name} {d.doc}")]
+    named.sort(key=lambda d: (not has(d.name), d.kind != "rule"))
+    return list(dict.fromkeys(f"`{d.name}`" for d in named))
 
 
 def _examine(rules: Ruleset, found: list[Declaration], why: str | None) -> tuple[Any, Any]:

@@ -72,6 +72,8 @@ class Session:
     def dispatch(self, text: str) -> None:
         word, _, rest = text.partition(" ")
         question = self.game.question
+        if text == "exit" and not question and text not in self.game.names:
+            word = "quit"
         is_taken = word in self.game.names or (question and text in question.options)
         if word.startswith("/") or (word in self.commands and not is_taken):
             self.commands.get(word.removeprefix("/"), self.do_help)(rest.strip())
