@@ -72,7 +72,7 @@ def _draft(
             )
     rule, numbers = (" ".join(filler.text(keys.get(k, "")).split()) for k in ("rule", "numbers"))
     rule = capital(re.sub(r" ([,.])", r"\1", rule))
-    comment = textwrap.fill(rule, 100, initial_indent="## ", subsequent_indent="## ")
+    comment = textwrap.fill(rule, 84, initial_indent="## ", subsequent_indent="## ")
     reading = f"{rule} {numbers}".strip()
     return Draft(f"{comment}\n{change}", filler.text(keys["scenario"]), reading, NAME)
 
@@ -82,8 +82,8 @@ def _not_understood(vocabulary: Vocabulary, said: list[Word], furthest: int) -> 
     named = _named(vocabulary, said)
     if not named:
         message = (
-            "That names no rule, roll or number of this pack, so there is nothing to enforce. To "
-            "publish it as a note that is not enforced, write a rule with a description and no body."
+            "That names no rule, roll or number of this pack, so there is nothing to enforce. "
+            "To publish it as a note, not enforced, write a rule with a description and no body."
         )
         return Declined(message, REFUSED, forms)
     if not book.patterns:
