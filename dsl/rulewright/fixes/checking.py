@@ -22,6 +22,8 @@ from rulewright.testing.suite import Suite
 
 _NOT_RULES = ("scenario", "probe", "requirement", "supersede")
 _MOST_ERRORS = 8
+_SEEDS = 6
+"""The old rule may roll a die that is not scripted, and reach the same total by luck."""
 
 
 @dataclass(frozen=True)
@@ -127,8 +129,8 @@ def _failure_without(bare: Loaded, file: Path, rules: Sequence[Declaration]) -> 
         return f"it cannot be stated ({bare.errors[0].message})"
     engine = Engine(bare.program)
     for scenario in () if bare.errors else bare.program.of_kind("scenario"):
-        if scenario.file == str(file):
-            for failure in runner.run(engine, scenario, lenient=True).failures:
+        for seed in range(_SEEDS if scenario.file == str(file) else 0):
+            for failure in runner.run(engine, scenario, lenient=True, seed=seed).failures:
                 if failure.kind in ("expect", "refused"):
                     return told(failure)
     raise Unsound(

@@ -80,9 +80,11 @@ class Vocabulary:
 
     @cached_property
     def everything(self) -> set[str]:
-        """The spelling of every kind, entry, event, action and scale member."""
+        """The spelling of every kind, entry, event, action, scale member, field and trigger."""
         members = (member for scale in self.symbols.scales.values() for member in scale.members)
         names = [*(shape.name for shape in self.symbols.shapes.values()), *members]
+        names += {each.name for each in self.symbols.slots.values() if len(each.name) > 4}
+        names += (trigger.name for trigger in self.program.of_kind("trigger"))
         return set(map(self.spelling, [*names, *self.book.synonyms])) - {""}
 
     @cached_property

@@ -65,6 +65,7 @@ def test_a_plain_sentence_becomes_the_change(said, line):
         ("Poisoned just gives -2 on attack rolls", "cannot place"),
         ("When you hit with a maul, you fall prone", "another way"),
         ("Crits cause exhaustion, but only for players", "deals it, or"),
+        ("Crits ought to feel scarier", "“scarier”"),
         ("give Dash a Constitution save", "What is the DC"),
         (
             "Give Morale Check a WIL save.",
@@ -97,6 +98,7 @@ def test_the_crit_fix_passes_the_checks_and_one_that_does_nothing_fails_them(tmp
         return check(before, request(said), draft(said), before.pack.root / "a.rules", diff=False)
 
     assert "1d8+3 becomes 8 + 1d8 + 3" in checked("crits deal max damage plus the roll").reading
+    assert "(1d8 + 3) × 2" in checked("crits double the whole total").reading
     with pytest.raises(Declined, match="already"):
         checked("poisoned creatures have disadvantage on attacks")
 
