@@ -4,7 +4,7 @@ RULEWRIGHT := $(BIN)/rulewright
 PACKS := $(sort $(patsubst packs/%/pack.toml,%,$(wildcard packs/*/pack.toml)))
 EXAMPLES := $(sort $(dir $(wildcard examples/*/pack.toml examples/*/*/pack.toml)))
 
-.PHONY: docs install conformance scenarios gate test lint check-packs unit ties
+.PHONY: docs examples install conformance scenarios gate test lint check-packs unit ties
 .NOTPARALLEL:
 
 install: .venv/installed
@@ -21,8 +21,9 @@ conformance: scenarios gate
 scenarios: install
 	$(RULEWRIGHT) test $(PACKS)
 
+# Each pack's own rows. An overlay's base is gated by itself.
 gate: install
-	@status=0; for pack in $(PACKS); do \
+	@status=0; for pack in srd5 'srd5-house house.' pf2e 'pf2e-as-listed listed.'; do \
 		$(RULEWRIGHT) requirements --gate $$pack || status=1; \
 	done; exit $$status
 
@@ -50,7 +51,11 @@ unit: install
 	$(BIN)/pytest -n 2 -q
 
 ties: install
-	$(RULEWRIGHT) test --reverse-ties $(PACKS)
+	$(RULEWRIGHT) test --reverse-ties srd5 srd5-house pf2e conformance/pf2e-as-listed/scenarios
+
+# Every example with all that it inherits. `make test` samples what they inherit from pf2e.
+examples: install
+	$(RULEWRIGHT) test --brief $(EXAMPLES)
 
 # The manual and every bundled rulebook, in site/.
 docs: install
