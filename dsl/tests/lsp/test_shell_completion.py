@@ -17,9 +17,9 @@ def shell(instruction, words=""):
     ("words", "offered"),
     [
         ("fm", ["fmt"]),
-        ("check sr", ["srd5", "srd-notes"]),
-        ("test sr", ["srd5", "srd-notes", "srd.rules"]),
-        ("run a.rules --pack sr", ["srd5", "srd-notes"]),
+        ("check sr", ["srd5", "srd5-house", "srd-notes"]),
+        ("test sr", ["srd5", "srd5-house", "srd-notes", "srd.rules"]),
+        ("run a.rules --pack sr", ["srd5", "srd5-house", "srd-notes"]),
         ("explain wrong-t", ["wrong-type"]),
         ("fmt --che", ["--check"]),
     ],
