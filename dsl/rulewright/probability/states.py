@@ -34,6 +34,7 @@ class Start:
         self.state = State(tuple(game.history or ()))
         self.known: dict[Any, tuple[int, dict[str, Any]]] = {}
         """Each thing's number, and its fields at the start."""
+        self._keys: dict[Hashable, Hashable] = {}
         waiting: list[Any] = [game.table, game.world, self.state.history, extra]
         while waiting:
             value = waiting.pop()
@@ -62,11 +63,8 @@ class Start:
             game.rollback(mark)
 
     def _touched(self, state: State) -> frozenset[Cell]:
-        known, journal = self.known, self.game.journal
-        entries = [entry for entry in journal if entry[0] in known]
-        if state is self.state:
-            journal[:] = entries  # Every other thing is new to this path, and needs no undoing.
-        return state.touched.union([entry[:2] for entry in entries])
+        known = self.known
+        return state.touched.union([entry[:2] for entry in self.game.journal if entry[0] in known])
 
     def after(self, state: State) -> State:
         """The state being visited, with what the journal has recorded since."""
@@ -75,6 +73,20 @@ class Start:
 
     def key(self, state: State, extra: tuple[Any, ...]) -> Hashable:
         """Equal for two results of `after` only if no rule could tell them, or `extra`, apart."""
+        if state is not self.state:
+            return self._key(state, extra)
+        # On the first step, any other thing is new to this path, and needs no undoing.
+        known, journal = self.known, self.game.journal
+        journal[:] = [entry for entry in journal if entry[0] in known]
+        outcome = (extra, *[(target, name, getattr(target, name)) for target, name, _ in journal])
+        try:
+            return self._keys.get(outcome) or self._keys.setdefault(
+                outcome, self._key(state, extra)
+            )
+        except TypeError:  # A keyed field changed, and its values cannot be hashed.
+            return self._key(state, extra)
+
+    def _key(self, state: State, extra: tuple[Any, ...]) -> Hashable:
         known = self.known
         numbers: dict[Thing, int] = {}
         made: list[Thing] = []

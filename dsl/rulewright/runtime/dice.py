@@ -233,7 +233,12 @@ def _roller(formula: Formula) -> Roller:
     if not steps:
         if count == 1:
             return lambda random: int(random() * sides) + 1
+        if count == 2:
+            return lambda random: int(random() * sides) + int(random() * sides) + 2
         return lambda random: sum([int(random() * sides) for _ in each], count)
+    if count == 2 and steps in ((("k", "h", 1),), (("k", "l", 1),)):
+        pick = max if steps[0][1] == "h" else min
+        return lambda random: int(pick(random(), random()) * sides) + 1
     if len(steps) == 1 and steps[0][1] in "hl":
         do, which, n = steps[0]
         kept = min(n, count) if do == "k" else max(count - n, 0)

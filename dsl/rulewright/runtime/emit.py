@@ -282,16 +282,18 @@ class _Function(Expressions):
             self.do_let(node, target, value)
             return
         owner, *key = map(self.expression, target.kids)
-        if self.library.tracing or key or self.symbols.slots[target.value].roles:
+        if self.library.tracing or key:
             arguments = f"{self.expression(value)}, {key[0] if key else 'UNSET'}, {self.loud}"
             self.write(f"store(g, {owner}, {target.value!r}, {arguments})")
-        elif self.is_certain(target.kids[0]):
-            stored = f"{owner}.{attribute(target.value)}"
-            self.write(f"v = {self.expression(value)}")
-            self.write(f"g.journal.append(({owner}, {attribute(target.value)!r}, {stored}))")
-            self.write(f"{stored} = v")
         else:
-            self.write(f"g.put({owner}, {attribute(target.value)!r}, {self.expression(value)})")
+            name = attribute(target.value)
+            self.write(f"it, v = {owner}, {self.expression(value)}")
+            if not self.is_certain(target.kids[0]):
+                self.write(f"if it is None or it.frozen: g.put(it, {name!r}, v)")
+            self.write(f"g.journal.append((it, {name!r}, it.{name}))")
+            if self.symbols.slots[target.value].roles:  # Other rules apply once a role changes.
+                self.write(f"g.version += it.{name} is not v")
+            self.write(f"it.{name} = v")
 
     def do_if(self, _: Node, *parts: Node) -> None:
         for i in range(0, len(parts) - 1, 2):

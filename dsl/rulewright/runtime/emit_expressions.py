@@ -39,6 +39,7 @@ _INLINE = {
     "dice_count": "{0}.count",
     "sum": "bounded(sum(g.each({0})))",
     "multiply_dice": "reshape({0}, {1})",
+    "keep_highest": "reshape({0}, 1, 0, ('k', 'h', max({1}, 0)))",
     "origin": "(g.rule.name if g.rule else '')",
     "carrier": "g.carrier",
 }
@@ -228,6 +229,9 @@ class Expressions:
         source = f"({self.expression(a)} {sign} {self.expression(b)})"
         # A sum can only run away if it is kept and fed back in, so only those are checked.
         runs_away = sign == "*" or (sign != "//" and self.kept and "const" not in (a.op, b.op))
+        if runs_away and self.is_plain(a) and self.is_plain(b):
+            within = f"{-limits.INTEGER} < {source} < {limits.INTEGER}"
+            return f"({source} if {within} else bounded{source})"
         return "bounded" + source if runs_away else source
 
     def op_pool(self, node: Node, a: Node, b: Node) -> str:

@@ -92,6 +92,8 @@ def _modified(engine: Engine, field: Field) -> Function:
         value = getattr(thing, base_getter)(game, *key)
         if not kinds:
             kinds.append(engine.kind(field.modified))
+        if not key and game.plans.get((field.modified, thing)) == [] and not game.riders:
+            return value
         event = kinds[0]()
         setattr(event, subject, thing)
         if key:
