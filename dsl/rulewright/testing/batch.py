@@ -5,13 +5,13 @@ from __future__ import annotations
 import multiprocessing
 import os
 import signal
-import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from rulewright.compiler.program import Declaration
+from rulewright.packs.loader import can_fork
 from rulewright.runtime.trace import Step
 from rulewright.testing.director import Failure
 from rulewright.testing.runner import Outcome
@@ -38,8 +38,7 @@ def results_of(
 ) -> Iterator[Iterator[Result]]:
     """The results in order. Only those that failed are sure to keep their trace."""
     jobs = jobs or min(os.cpu_count() or 1, len(scenarios) // _SCENARIOS_PER_JOB)
-    alone = threading.active_count() == 1 and not multiprocessing.current_process().daemon
-    if min(jobs, len(scenarios)) < 2 or not alone or not hasattr(os, "fork"):
+    if min(jobs, len(scenarios)) < 2 or not can_fork():
         yield map(suite.run, scenarios)
         return
     context = multiprocessing.get_context("fork")
