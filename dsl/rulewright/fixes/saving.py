@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import shutil
 import textwrap
 from pathlib import Path
@@ -14,7 +13,7 @@ from rulewright.fixes.proposals import Proposal, printable
 from rulewright.packs import fixlog, status
 from rulewright.packs.loader import Loaded, load
 from rulewright.packs.manifest import MANIFEST, Pack, read_manifest, require_inside
-from rulewright.testing import snapshots
+from rulewright.testing import snapshots, superseded
 from rulewright.testing.checks import check
 from rulewright.testing.scaffold import manifest_text
 from rulewright.testing.suite import Suite
@@ -47,10 +46,7 @@ def save(proposal: Proposal) -> Path:
 
 
 def _source(fix: Checked, id_: str) -> str:
-    marks = [
-        f'supersede {json.dumps(title, ensure_ascii=False)}:\n    "Changed by {id_}."'
-        for title in fix.superseded
-    ]
+    marks = [superseded.mark_text(title, f"Changed by {id_}.") for title in fix.superseded]
     return "\n\n".join([fix.change, fix.scenario, *marks]) + "\n"
 
 

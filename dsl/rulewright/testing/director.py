@@ -31,8 +31,8 @@ _COMPARE = {
 
 @dataclass(frozen=True)
 class Failure:
-    """`kind` is `expect` (the only kind that can prove a rule), `refused`, `error`, `script` or
-    `snapshot`."""
+    """`kind` is `expect` (the only kind that can prove a rule), `refused`, `error`, `script`,
+    `snapshot` or `mark` (a `supersede` mark that is a draft, or stale)."""
 
     kind: str
     message: str

@@ -13,9 +13,12 @@ from rulewright.files import short_path
 from rulewright.packs.loader import LOOSE, Loaded
 from rulewright.runtime.engine import Engine
 from rulewright.runtime.trace import as_text
-from rulewright.testing import runner, snapshots, superseded
+from rulewright.testing import runner, snapshots
 from rulewright.testing.director import Failure
 from rulewright.testing.runner import Outcome
+
+DRAFT_REASON = "TODO: say why"
+"""A mark with this reason retires nothing, so that updating never turns a failure green."""
 
 
 @dataclass(frozen=True)
@@ -86,15 +89,15 @@ class Suite:
         outcome = runner.run(self.engine, scenario, lenient=inherited)
         if mark := self.mark_of(scenario):
             own = mark.pack == self.loaded.pack.name
-            if not own or not (outcome.passed or superseded.is_draft(mark)):
+            if not own or not (outcome.passed or mark.clauses[0].node.value == DRAFT_REASON):
                 return Result(outcome, "superseded", inherited)
             where = f"{short_path(mark.file)}:{mark.line}"
             if not outcome.passed:
                 message = f"its mark at {where} is a draft; write the reason, or mend the rule"
-                outcome.failures.append(Failure("script", message, scenario.line))
+                outcome.failures.append(Failure("mark", message, scenario.line))
             elif not self._namesake_breaks(scenario):
                 message = f"it is marked as superseded at {where}, but it holds; remove the mark"
-                outcome.failures.append(Failure("script", message, scenario.line))
+                outcome.failures.append(Failure("mark", message, scenario.line))
         elif self.snapshots and not inherited and outcome.passed:
             self._snapshot(outcome)
         return Result(outcome, "passed" if outcome.passed else "failed", inherited)
@@ -154,7 +157,7 @@ class Suite:
             if mark.pack == self.loaded.pack.name and mark.name not in known:
                 hint = did_you_mean(mark.name, known, "Correct the title, or remove the mark.")
                 message = f"this mark names no scenario of a base pack. {hint}"
-                found.append(_failed(mark, Failure("script", message, mark.line)))
+                found.append(_failed(mark, Failure("mark", message, mark.line)))
         return found
 
     def save(self) -> list[Path]:

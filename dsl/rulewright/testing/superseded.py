@@ -1,42 +1,101 @@
-"""Drafts the marks by which an overlay retires the base scenarios that it breaks."""
+"""Keeps `superseded.rules`, where an overlay retires the base scenarios that it breaks."""
 
 from __future__ import annotations
 
+import re
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from rulewright.compiler.program import Declaration
 from rulewright.files import read_text, write_atomically
-from rulewright.packs.manifest import Pack, require_inside
+from rulewright.packs.manifest import require_inside
+from rulewright.syntax.parser import parse
 from rulewright.testing.runner import Outcome
+from rulewright.testing.suite import DRAFT_REASON, Result, Suite
 
-PLACEHOLDER = "TODO: say why"
 _HEADING = "# The base scenarios that this pack changes on purpose, each with its reason.\n"
 
 
-def is_draft(mark: Declaration) -> bool:
-    """A draft retires nothing, so that updating never turns a failure green."""
-    return any(clause.node.value == PLACEHOLDER for clause in mark.clauses)
+@dataclass(frozen=True)
+class Revision:
+    path: Path
+    marked: int
+    """How many marks were added, or were drafts and got their reason."""
+    dropped: dict[str, str]
+    """The reason that each stale mark gave, by its title."""
+    results: list[Result]
+    """The results as they stand with the revised file."""
 
 
-def draft(pack: Pack, broken: Iterable[Outcome], reason: str = PLACEHOLDER) -> Path | None:
-    """Append a mark for each outcome, leaving all that is written. Gives the file, if changed."""
-    marks = {outcome.scenario.name: _mark(outcome, reason) for outcome in broken}
-    if not marks:
-        return None
+def mark_text(title: str, reason: str) -> str:
+    return f"supersede {_quoted(title)}:\n    {_quoted(reason)}"
+
+
+def revise(suite: Suite, results: Sequence[Result], reason: str = "") -> Revision:
+    """Drop the stale marks and mark the broken base scenarios: as drafts, unless given a reason.
+
+    A mark that has a reason is never reworded, and marks in other files are left alone.
+    """
+    pack = suite.loaded.pack
     path = require_inside(pack.proof / "scenarios" / "superseded.rules", pack.proof)
-    written = read_text(path).rstrip("\n") + "\n" if path.exists() else _HEADING
-    write_atomically(path, "\n".join([written, *marks.values()]))
-    return path
+    ours = {title: mark for title, mark in suite.marks.items() if Path(mark.file) == path}
+    broken: dict[str, Outcome] = {}
+    dropped: dict[str, str] = {}
+    for result in (result for result in results if result.status == "failed"):
+        outcome, title = result.outcome, result.outcome.scenario.name
+        if all(failure.kind == "mark" for failure in outcome.failures):
+            if title in ours:
+                dropped[title] = ours[title].clauses[0].node.value
+        elif result.inherited and (
+            (reason and title in ours) or not suite.mark_of(outcome.scenario)
+        ):
+            broken.setdefault(title, outcome)
+    if broken or dropped:
+        _rewrite(path, broken, dropped, reason or DRAFT_REASON)
+    retired = broken if reason else {}
+    settled = (_settled(result, retired, dropped) for result in results)
+    return Revision(path, len(broken), dropped, [result for result in settled if result])
 
 
-def _mark(outcome: Outcome, reason: str) -> str:
+def _settled(result: Result, retired: Collection[str], dropped: Collection[str]) -> Result | None:
+    scenario = result.outcome.scenario
+    if scenario.kind == "supersede" and scenario.name in dropped:
+        return None
+    if result.inherited and result.status == "failed":
+        failures = [failure for failure in result.outcome.failures if failure.kind != "mark"]
+        if scenario.name in (retired if failures else dropped):
+            outcome = replace(result.outcome, failures=failures)
+            return Result(outcome, "superseded" if failures else "passed", inherited=True)
+    return result
+
+
+def _rewrite(path: Path, broken: dict[str, Outcome], stale: Collection[str], reason: str) -> None:
+    text = read_text(path) if path.exists() else _HEADING
+    lines, new = text.split("\n"), dict(broken)
+    for mark in reversed(parse(text, str(path))[0]):
+        title = mark.terms[-1].text if mark.head == "supersede" else None
+        start = mark.terms[0].span[0] - 1
+        if title in stale:
+            while start and lines[start - 1].startswith("#"):  # The comment on it goes too.
+                start -= 1
+            gap = not "".join(lines[start - 1 : start] + lines[mark.last_line :][:1]).strip()
+            del lines[start : mark.last_line + gap]
+        elif title is not None and new.pop(title, None):
+            lines[start : mark.last_line] = [mark_text(title, reason)]
+    kept = "\n".join(lines).rstrip("\n") + "\n"
+    added = [f"# {_change(new[title])}\n{mark_text(title, reason)}\n" for title in new]
+    if added or kept not in (_HEADING, "\n"):
+        write_atomically(path, "\n".join([kept, *added]).lstrip("\n"))
+    else:
+        path.unlink(missing_ok=True)
+
+
+def _change(outcome: Outcome) -> str:
     failure = outcome.failures[0]
     change = f"{failure.message}: now {failure.actual}" if failure.actual else failure.message
-    comment = textwrap.shorten(change, 96, placeholder=" ...")
-    return f"# {comment}\nsupersede {_quoted(outcome.scenario.name)}:\n    {_quoted(reason)}\n"
+    return textwrap.shorten(change, 96, placeholder=" ...")
 
 
 def _quoted(text: str) -> str:
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", " ") + '"'
+    return '"' + re.sub(r'([\\"{}])', r"\\\1", " ".join(text.splitlines())) + '"'

@@ -45,6 +45,52 @@ def test_a_needless_mark_fails(cli, marks, title, message):
     assert message in cli("test", "house").stdout
 
 
+@pytest.mark.parametrize("drafted", [False, True])
+def test_one_reason_retires_the_broken_scenarios_that_have_none(cli, marks, drafted):
+    (marks.parents[1] / "main.rules").write_text(OVERLAY.replace("3", "0"))
+    if drafted:
+        cli("test", "house", "--update")
+    first = cli("test", "house", "--update", "-k", "is 2", "--because", 'A "{mean}" \\ table.')
+    assert (first.exit_code, first.stdout) == (0, "0 passed, 0 failed, 1 superseded\n")
+    cli("test", "house", "--update", "--because", "No prize.")
+    assert cli("test", "house").stdout == "0 passed, 0 failed, 2 superseded\n"
+    reasons = [line.strip() for line in marks.read_text().splitlines() if line[:1] == " "]
+    assert reasons == [r'"A \"\{mean\}\" \\ table."', '"No prize."']
+    assert cli("fmt", "--check", marks).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["house", "--because", "why"],
+        ["house", "--update", "--because", " "],
+        ["house/main.rules", "--update", "--because", "why"],
+    ],
+)
+def test_a_reason_that_cannot_be_used_is_refused(cli, marks, arguments):
+    assert cli("test", *arguments).exit_code == 2
+    assert not marks.exists()
+
+
+def test_updating_drops_stale_marks_and_nothing_else(cli, marks):
+    kept = '# Prizes\n\n# Ours.\nsupersede "the \\"prize\\" is 2": "We are generous."\n'
+    marks.parent.mkdir()
+    gone = '# Gone.\nsupersede "no such":\n    "Old."\n'
+    marks.write_text(f'{gone}\n{kept}supersede "there is a prize": "Older."\n')
+    result = cli("test", "house", "--update")
+    assert (result.exit_code, result.stdout) == (0, "1 passed, 0 failed, 1 superseded\n")
+    assert '"no such", which said "Old."' in result.stderr
+    assert marks.read_text() == kept
+
+
+def test_the_file_goes_with_its_last_mark_but_other_files_are_left(cli, marks):
+    cli("test", "house", "--update", "--because", "We are generous.")
+    (marks.parents[1] / "main.rules").write_text(mine := 'supersede "there is a prize": "Mine."\n')
+    assert cli("test", "house", "--update").stdout.endswith("1 passed, 1 failed\n")
+    assert not marks.exists()
+    assert (marks.parents[1] / "main.rules").read_text() == mine
+
+
 def test_a_snapshot_with_no_scenario_fails_until_updated(cli, base):
     (base / "scenarios/main.rules").rename(base / "scenarios/moved.rules")
     assert cli("test", base).stdout.count("this snapshot has no scenario") == 2

@@ -18,7 +18,7 @@ from rulewright.files import short_path, write_atomically
 from rulewright.testing import batch, ci, superseded
 from rulewright.testing.report import describe_failure
 from rulewright.testing.selection import Selection, select
-from rulewright.testing.suite import Result, Suite
+from rulewright.testing.suite import DRAFT_REASON, Result, Suite
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class Options:
     targets: tuple[str, ...]
     pack: str | None
     update: bool
+    because: str | None
     no_snapshots: bool
     reverse_ties: bool
     keyword: str
@@ -49,7 +50,10 @@ def _shard(_: click.Context, __: click.Parameter, value: str) -> tuple[int, int]
 @click.option(
     "--update",
     is_flag=True,
-    help="Rewrite the snapshots of scenarios that pass, and draft marks for broken base scenarios.",
+    help="Rewrite the snapshots of scenarios that pass, and revise the marks on base scenarios.",
+)
+@click.option(
+    "--because", metavar="REASON", help="With --update: retire the broken base scenarios for this."
 )
 @click.option("--no-snapshots", is_flag=True, help="Check only the expectations.")
 @click.option("--reverse-ties", is_flag=True, help="Run rules that tie in the opposite order.")
@@ -65,6 +69,11 @@ def _shard(_: click.Context, __: click.Parameter, value: str) -> tuple[int, int]
 def command(watch: bool, **given: Any) -> None:
     """Run scenarios, and compare their traces with the snapshots."""
     options = Options(**given)
+    if options.because is not None:
+        if not options.update or options.reverse_ties or watch:
+            raise click.UsageError("--because needs --update, without --reverse-ties or --watch.")
+        if options.because.strip() in ("", DRAFT_REASON):
+            raise click.UsageError("--because needs a reason. Say what the pack changes.")
     if watch:
         _watch(options)
     else:
@@ -75,6 +84,8 @@ def _test(options: Options) -> bool:
     runs, found = [], 0
     part, parts = options.shard
     for selection in select(options.targets, options.pack):
+        if options.because and selection.files is not None:
+            raise InputError("--because works on a whole pack. Name one, and narrow it with -k.")
         suite = _suite(selection, options)
         matching = [
             scenario
@@ -89,7 +100,10 @@ def _test(options: Options) -> bool:
         if part == 1 and not options.keyword:
             results += suite.strays(selection.files)
         if options.update:
-            _save(suite, results, whole=selection.files is None)
+            for path in suite.save():
+                _say_written(path)
+            if selection.files is None and not options.reverse_ties:
+                results = _revise_marks(suite, results, options.because or "")
         runs.append((name, results))
     if options.junit:
         write_atomically(options.junit, ci.junit(runs))
@@ -111,18 +125,20 @@ def _suite(selection: Selection, options: Options) -> Suite:
     )
 
 
-def _save(suite: Suite, results: list[Result], whole: bool) -> None:
-    for path in suite.save():
-        click.echo(f"{'wrote' if path.exists() else 'removed'} {short_path(path)}", err=True)
-    broken = [
-        result.outcome
-        for result in results
-        if result.status == "failed"
-        and result.inherited
-        and not suite.mark_of(result.outcome.scenario)
-    ]
-    if whole and not suite.reverse_ties and (marks := superseded.draft(suite.loaded.pack, broken)):
-        click.echo(f"drafted {short_path(marks)}: write a reason in place of each TODO", err=True)
+def _say_written(path: Path) -> None:
+    click.echo(f"{'wrote' if path.exists() else 'removed'} {short_path(path)}", err=True)
+
+
+def _revise_marks(suite: Suite, results: list[Result], reason: str) -> list[Result]:
+    revision = superseded.revise(suite, results, reason)
+    for title, was in revision.dropped.items():
+        click.echo(f'dropped the stale mark "{title}", which said "{was}"', err=True)
+    if revision.marked or revision.dropped:
+        _say_written(revision.path)
+    if revision.marked and not reason:
+        drafts = output.plural(revision.marked, "mark")
+        click.echo(f"drafted {drafts}: replace each TODO, or give --because REASON", err=True)
+    return revision.results
 
 
 def _report(results: list[Result], options: Options) -> None:
@@ -136,8 +152,11 @@ def _report(results: list[Result], options: Options) -> None:
         click.echo(f"{click.style('FAILED', fg='red', bold=True)} {result.outcome.scenario.name}")
         click.echo(textwrap.indent(describe_failure(result.outcome, not options.brief), "  "))
         click.echo("\n".join(ci.annotate(result)) if options.format_ == "github" else "")
-    if not options.update and any(result.inherited for result in failed):
-        click.echo("If a base scenario breaks on purpose, --update drafts a mark for it.", err=True)
+    if not options.update and any(
+        result.inherited or result.outcome.scenario.kind == "supersede" for result in failed
+    ):
+        hint = "--update drafts a mark for each broken base scenario, and drops the stale marks."
+        click.echo(hint, err=True)
     retired = f", {counts['superseded']} superseded" if counts["superseded"] else ""
     click.echo(f"{counts['passed']} passed, {counts['failed']} failed{retired}")
 
