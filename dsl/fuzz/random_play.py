@@ -19,6 +19,7 @@ import click
 
 import rulewright as rw
 from rulewright.api import actions, transcript
+from rulewright.api.ruleset import lines_of
 
 FIGHT_STEPS = 60
 CHECK_EVERY = 10
@@ -83,7 +84,7 @@ class Fight:
     def step(self) -> None:
         actor = self.game.read("game.current")
         acts = actor in self.game.names and self.random.random() < 0.8
-        names = sorted(actions.forms(self.rules.program)) if acts else []
+        names = sorted(actions.forms(lines_of(self.rules).program)) if acts else []
         self.random.shuffle(names)
         legal = next(filter(None, (self.game.actions(actor, name) for name in names)), None)
         if not legal:

@@ -1,6 +1,7 @@
-"""Tabletop game rules as code. `docs/api.md` describes the names below.
+"""Tabletop game rules as code. The names in `__all__` are the whole public API: see `docs/api.md`.
 
-They are imported on first use, so that the command line starts without them.
+Every module inside this package is private, and can change in any release. The names are imported
+on first use, so that the command line starts without them.
 """
 
 from __future__ import annotations
@@ -13,6 +14,13 @@ if TYPE_CHECKING:
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("load", "__all__") or name[0].isupper():
-        return getattr(import_module("rulewright.api"), name)
+    # `from rulewright import limits` asks here first, and must not load the engine.
+    if name in ("load", "simulate", "__all__") or name[:1].isupper():
+        api = import_module("rulewright.api")
+        if hasattr(api, name):
+            return getattr(api, name)
     raise AttributeError(f"module 'rulewright' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return list(import_module("rulewright.api").__all__)

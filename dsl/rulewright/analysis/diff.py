@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from fractions import Fraction
 from typing import Any
@@ -15,11 +15,10 @@ from rulewright.runtime.trace import Step
 from rulewright.testing import runner
 from rulewright.testing.director import Failure
 from rulewright.testing.enumeration import odds_of
+from rulewright.testing.parallel import Progress, quietly
 
-_NOT_RULES = ("scenario", "probe", "requirement", "supersede")
 _TELLING = ("roll", "change", "note", "refusal", "observation")
 _WORST_PERCENTILE = 95
-Progress = Callable[[Sequence[Declaration]], Iterable[Declaration]]
 
 
 @dataclass(frozen=True)
@@ -126,7 +125,7 @@ def compare(
     *,
     scenarios: bool = True,
     odds: bool = True,
-    progress: Progress = iter,
+    progress: Progress = quietly,
     probed: Program | None = None,
 ) -> Difference:
     """`other` is an overlay on `base`, another overlay on the same base, or another version.
@@ -175,7 +174,7 @@ def rule_changes(base: Program, other: Program) -> Iterator[RuleChange]:
 
 def _rule(program: Program, key: str) -> Definition | None:
     found = program.definitions.get(key)
-    if found is None or found.original.kind in _NOT_RULES or found.original.is_fixture:
+    if found is None or found.original.kind in runner.PROOFS or found.original.is_fixture:
         return None
     return found
 
@@ -198,14 +197,14 @@ def _twins(base: Program, other: Program, kind: str) -> dict[Declaration, Declar
 
 
 def scenario_changes(
-    base: Program, other: Program, progress: Progress = iter
+    base: Program, other: Program, progress: Progress = quietly
 ) -> Iterator[ScenarioChange]:
     """The base's scenarios whose expectations come out differently, both sides run leniently."""
     twins = _twins(base, other, "scenario")
     reasons = {mark.name: mark.clauses[0].node.value for mark in other.of_kind("supersede")}
     quick = Engine(base), Engine(other)
     traced = Engine(base, tracing=True), Engine(other, tracing=True)
-    for scenario in progress(list(twins)):
+    for scenario in progress(twins, "scenarios", len(twins)):
         pair = scenario, twins[scenario]
         if all(runner.run(e, s, lenient=True).passed for e, s in zip(quick, pair, strict=True)):
             continue
@@ -281,5 +280,5 @@ def _observed(engine: Engine, probe: Declaration | None) -> tuple[dict[str, Dist
         row = f" ({case.label})" if case.label else ""
         found |= {label + row: each for label, each in odds.observed.items()}
         for failure in (failure for failure in odds.failures if failure.kind != "expect"):
-            problem = f"{failure.message}: {failure.actual}".removesuffix(": ")
+            problem = str(failure)
     return found, problem

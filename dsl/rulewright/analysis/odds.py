@@ -45,8 +45,8 @@ class Unplayable(Exception):
 
     @classmethod
     def at(cls, scenario: Declaration, failure: Failure, prefix: str = "") -> Unplayable:
-        said = f"{failure.message}: {failure.actual}".removesuffix(": ")
-        return cls(f"{short_path(scenario.file)}:{failure.line or scenario.line}: {prefix}{said}")
+        where = f"{short_path(scenario.file)}:{failure.line or scenario.line}"
+        return cls(f"{where}: {prefix}{failure}")
 
 
 def of_dice(text: str, seed: int = 0) -> Distribution:

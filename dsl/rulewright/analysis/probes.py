@@ -7,8 +7,7 @@ from pathlib import Path
 from rulewright.compiler.program import Declaration, Program
 from rulewright.packs.loader import Loaded, load
 from rulewright.packs.manifest import Pack
-
-_PROOFS = ("scenario", "probe", "requirement", "supersede")
+from rulewright.testing.runner import PROOFS
 
 
 def with_probes(base: Pack, overlay: Loaded) -> Program:
@@ -20,7 +19,7 @@ def with_probes(base: Pack, overlay: Loaded) -> Program:
     kept = [
         d
         for d in own
-        if d.file in homes and (d.kind == "probe" or (d.is_fixture and d.kind not in _PROOFS))
+        if d.file in homes and (d.kind == "probe" or (d.is_fixture and d.kind not in PROOFS))
     ]
     inherited = [Path(d.file) for d in program.of_kind("probe") if d.pack != overlay.pack.name]
     while True:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -20,8 +19,8 @@ from rulewright.runtime.game import Game
 from rulewright.runtime.trace import show
 from rulewright.runtime.values import UNSET, Thing, attribute
 from rulewright.testing import runner
+from rulewright.testing.director import dice_lines
 
-_FACES_A_LINE = 20
 _REWRITTEN = ("script", "expect", "happened", "odds")
 
 
@@ -30,10 +29,11 @@ class _Recorder(Improviser):
 
     def __init__(self, game: Game, dice: Chance) -> None:
         super().__init__(game, dice)
-        self.rolled: dict[int, list[int]] = defaultdict(list)
+        self.rolled: list[tuple[int, int]] = []
 
     def die(self, sides: int) -> int:
-        self.rolled[sides].append(face := super().die(sides))
+        face = super().die(sides)
+        self.rolled.append((sides, face))
         return face
 
     def total(self, dice: Dice) -> int:
@@ -100,9 +100,7 @@ def _fixtures(program: Program, scenario: Declaration) -> list[str]:
 
 
 def _script(director: _Recorder) -> Iterator[str]:
-    for sides, faces in sorted(director.rolled.items()):
-        for i in range(0, len(faces), _FACES_A_LINE):
-            yield f"dice d{sides}: {', '.join(map(str, faces[i : i + _FACES_A_LINE]))}"
+    yield from dice_lines(sorted(director.rolled, key=lambda die: die[0]))
     if director.unanswered:
         yield "answer defaults"
     for question, answer in director.unanswered:

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from rulewright.api import actions, saves, sheet, transcript, words
 from rulewright.api.actions import Action
-from rulewright.api.ruleset import Ruleset, Types
+from rulewright.api.lines import Types
+from rulewright.api.ruleset import Ruleset, lines_of
 from rulewright.api.source import Noting, Question, Source, Stop, meaning
 from rulewright.api.why import Explainer, Explanation
 from rulewright.diagnostics import CompileError, InputError, did_you_mean
@@ -76,7 +77,8 @@ class Game:
         self.physical_dice = physical_dice
         self.defaults = defaults
         self._seed = secrets.token_hex(8) if seed is None else str(seed)
-        self._core = runtime.Game(rules.engine, Chance())
+        self._lines = lines_of(rules)
+        self._core = runtime.Game(self._lines.engine, Chance())
         self._events = self._core.history = list[Thing]()
         self._types: Types = {}
         self._queued: dict[int, list[int]] = {}
@@ -92,26 +94,21 @@ class Game:
         return list(self._types)
 
     @property
-    def types(self) -> Mapping[str, str]:
-        """The type of each name, such as `kind creature`."""
-        return dict(self._types)
-
-    @property
     def question(self) -> Question | None:
         return self._waiting.stop.view if self._waiting else None
 
     def read(self, expression: str) -> Any:
         """A value as plain data, such as `orc.hp` or `every creature`. It changes nothing."""
-        core, node = self._core, self.rules.expression(expression, self._types)
-        return self._look(lambda: words.plain(core, self.rules.evaluate(core, node)))
+        core, node = self._core, self._lines.expression(expression, self._types)
+        return self._look(lambda: words.plain(core, self._lines.evaluate(core, node)))
 
-    def why(self, expression: str, of: str = "") -> Explanation:
+    def why(self, expression: str, *, of: str = "") -> Explanation:
         """Where a value comes from. With `of`, that thing's fields need no prefix."""
         if of:
             self._thing(of)
         text = expression.strip()
-        node = self.rules.expression(text, self._types, of)
-        return self._look(lambda: Explainer(self.rules, self._core).explain(text, node))
+        node = self._lines.expression(text, self._types, of)
+        return self._look(lambda: Explainer(self._lines, self._core).explain(text, node))
 
     def sheet(self, name: str) -> dict[str, Any]:
         """Every field of a thing that is not empty, as plain data."""
@@ -135,8 +132,8 @@ class Game:
 
     def create(self, name: str, kind: str, fields: Mapping[str, object] | None = None) -> Result:
         """Bring a thing of a kind or an entry into play, as `given` does."""
-        symbols = self.rules.symbols
-        shapes = symbols.shapes_named(words.name(kind), symbols.layers[self.rules.name].sees)
+        symbols = self._lines.symbols
+        shapes = symbols.shapes_named(words.name(kind), self._lines.layer.sees)
         lines = list(words.field_lines(symbols, shapes[0].key if shapes else "", fields or {}))
         described = f" with {', '.join(lines)}" if lines else ""
         if len(described) < 60:
@@ -149,7 +146,7 @@ class Game:
         if isinstance(action, Action):
             actor, given, action = action.actor, dict(action.arguments), action.name
         self._thing(actor)
-        program = self.rules.program
+        program = self._lines.program
         form = actions.form_named(program, action)
         for name, value in arguments.items():
             declared = program.symbols.field(form.shape.key, name)
@@ -195,7 +192,7 @@ class Game:
         return self._attempt(text, [*pending.drawn, replay.recorded(stop, value)])
 
     def _attempt(self, text: str, drawn: list[replay.Drawn]) -> Result:
-        core, statement = self._core, self.rules.statement(text, self._types)
+        core, statement = self._core, self._lines.statement(text, self._types)
         seed = f"{self._seed}:{len(self._played)}"
         source = Source(core, seed, self._queued, self.physical_dice, self.defaults)
         tracer = core.tracer = trace.Tracer(core)
@@ -249,9 +246,9 @@ class Game:
 
     def save(self) -> str:
         """The game as JSON, for `Game.restore`. It holds the seed and every secret."""
-        program, waiting = self.rules.program, self._waiting
+        program, waiting = self._lines.program, self._waiting
         saved = saves.Saved(
-            packs=[pack.name for pack in self.rules.loaded.packs],
+            packs=[pack.name for pack in self._lines.loaded.packs],
             digest=program.digest,
             seed=self._seed,
             physical_dice=self.physical_dice,

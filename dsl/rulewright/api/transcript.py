@@ -2,32 +2,24 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from rulewright.api import words
-from rulewright.api.ruleset import Ruleset, Types
+from rulewright.api.lines import Types
+from rulewright.api.ruleset import Ruleset, lines_of
 from rulewright.api.source import Source
 from rulewright.packs import loader
 from rulewright.runtime.engine import Engine
 from rulewright.runtime.game import Game
 from rulewright.runtime.values import UNSET, Thing, attribute
 from rulewright.testing import runner
-
-_PER_LINE = 20
+from rulewright.testing.director import dice_lines
 
 
 def lines(game: Game, text: str, source: Source, types: Types) -> list[str]:
     """A line that has just run: its dice and answers, itself, then what it changed."""
-    faces: dict[int, list[str]] = defaultdict(list)
-    for sides, face in source.rolled:
-        faces[sides].append(str(face))
-    found = [
-        f"dice d{sides}: {', '.join(shown[start : start + _PER_LINE])}"
-        for sides, shown in faces.items()
-        for start in range(0, len(shown), _PER_LINE)
-    ]
+    found = dice_lines(source.rolled)
     found += [f"answer {answer}" for answer in source.answered]
     found += [] if text.split()[0] == "dice" else text.split("\n")
     return found + game.suppose(lambda: list(_expectations(game, types)))
@@ -71,7 +63,8 @@ def scenario(title: str, played: list[list[str]]) -> str:
 def failures(rules: Ruleset, text: str) -> list[str]:
     """What goes wrong when the scenario is run from the start, each with its line."""
     file = Path("played.rules")
-    loaded = loader.load(rules.loaded.pack, loose=[file], scenarios=False, unsaved={file: text})
+    pack = lines_of(rules).loaded.pack
+    loaded = loader.load(pack, loose=[file], scenarios=False, unsaved={file: text})
     if loaded.errors:
         return [f"line {error.place.line}: {error.message}" for error in loaded.errors]
     (played,) = (d for d in loaded.program.of_kind("scenario") if d.file == str(file))

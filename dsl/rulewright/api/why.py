@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from rulewright.api import words
-from rulewright.api.ruleset import Ruleset
+from rulewright.api.lines import Lines
 from rulewright.compiler.program import Clause, Node
 from rulewright.compiler.summary import LITERALS
 from rulewright.compiler.symbols import Field
@@ -71,19 +71,19 @@ def as_text(value: Any) -> str:
 class Explainer:
     """It names things in the game as it works, so run it inside `Game.suppose`."""
 
-    def __init__(self, rules: Ruleset, game: Game) -> None:
-        self.rules = rules
+    def __init__(self, lines: Lines, game: Game) -> None:
+        self.lines = lines
         self.game = game
 
     def explain(self, label: str, node: Node, depth: int = 0) -> Explanation:
         game = self.game
-        found = Explanation(label, words.plain(game, self.rules.evaluate(game, node)))
+        found = Explanation(label, words.plain(game, self.lines.evaluate(game, node)))
         if node.op not in ("field", "keyed"):
             return found if depth else replace(found, inputs=self.inputs(label, node, 0))
-        owner, *key = (self.rules.evaluate(game, kid) for kid in node.kids)
+        owner, *key = (self.lines.evaluate(game, kid) for kid in node.kids)
         if owner is None or depth > _DEEPEST:
             return found
-        field = self.rules.symbols.slots[node.value]
+        field = self.lines.symbols.slots[node.value]
         found = self.with_formula(found, owner, field, key, depth)
         if field.modified:
             return self.with_adjustments(found, owner, field, key)
@@ -108,14 +108,14 @@ class Explainer:
             if clause.label == field.slot and self.holds(clause, bound):
                 if clause.node.op in LITERALS:
                     break
-                source = self.rules.program.sources[clause.declaration.file]
+                source = self.lines.program.sources[clause.declaration.file]
                 inputs = self.inputs(source, _filled(clause.node, bound), depth)
                 formula, pack = _excerpt(source, _extent(clause.node)), clause.declaration.pack
                 return replace(found, formula=formula, pack=pack, inputs=inputs)
         return found
 
     def holds(self, clause: Clause, bound: dict[str, Node]) -> bool:
-        return all(self.rules.evaluate(self.game, _filled(g, bound)) for g in clause.guards)
+        return all(self.lines.evaluate(self.game, _filled(g, bound)) for g in clause.guards)
 
     def inputs(self, source: str, node: Node, depth: int) -> tuple[Explanation, ...]:
         parts = {_excerpt(source, _extent(part)): part for part in self.operands(node)}
@@ -134,7 +134,7 @@ class Explainer:
             if "var" not in ops and not ops <= {"call", *LITERALS}:
                 yield node
         elif node.op == "choose":
-            taken = self.rules.evaluate(self.game, node.kids[0])
+            taken = self.lines.evaluate(self.game, node.kids[0])
             yield from self.operands(node.kids[0])
             yield from self.operands(node.kids[1 if taken else 2])
         elif node.op not in _BINDERS:
@@ -165,10 +165,10 @@ class Explainer:
         """The library's own phrase says which of them count."""
         natives.name(self.game, "tally_", tally)
         rows = '["{m.amount}", m.label, m.origin, "{m counts among tally_.modifiers}"]'
-        node = self.rules.expression(f"{rows} for m in tally_.modifiers", {"tally_": _TALLY})
+        node = self.lines.expression(f"{rows} for m in tally_.modifiers", {"tally_": _TALLY})
         return tuple(
             Modifier(int(amount), label.strip(), origin, counts == show(self.game, True))
-            for amount, label, origin, counts in self.rules.evaluate(self.game, node)
+            for amount, label, origin, counts in self.lines.evaluate(self.game, node)
         )
 
 

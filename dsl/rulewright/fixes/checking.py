@@ -20,7 +20,6 @@ from rulewright.testing import runner
 from rulewright.testing.director import Failure
 from rulewright.testing.suite import Suite
 
-_NOT_RULES = ("scenario", "probe", "requirement", "supersede")
 _MOST_ERRORS = 8
 _SEEDS = 6
 """The old rule may roll a die that is not scripted, and reach the same total by luck."""
@@ -54,7 +53,7 @@ def check(before: Loaded, request: Request, draft: Draft, file: Path, diff: bool
     mine = [d for d in after.program.declarations if d.file == str(file)]
     rules = [d for d in mine if d.line <= change.count("\n") + 1]
     scenarios = mine[len(rules) :]
-    if not rules or any(d.kind in _NOT_RULES for d in rules):
+    if not rules or any(d.kind in runner.PROOFS for d in rules):
         raise Unsound("The change must hold at least one rule, and nothing but rules.")
     if not scenarios or any(d.kind != "scenario" for d in scenarios):
         raise Unsound("The proof must hold at least one scenario, and nothing but scenarios.")

@@ -38,7 +38,7 @@ def chosen(offline: bool, model: str | None = None, base_url: str | None = None)
         return by_patterns
     if not (key.isascii() and key.isprintable()):
         raise InputError("ANTHROPIC_API_KEY holds characters that no key has. Copy it again.")
-    return Claude(key, model or os.environ.get("RULEWRIGHT_MODEL") or MODEL, base_url)
+    return Claude(key, model or MODEL, base_url)
 
 
 @dataclass(frozen=True, repr=False)

@@ -10,7 +10,8 @@ from rulewright.analysis.probes import with_probes
 from rulewright.compiler.program import Clause, Declaration, Program
 from rulewright.packs.loader import Loaded
 from rulewright.publish.blocks import is_change
-from rulewright.publish.topics import PROOFS, VOCABULARY
+from rulewright.publish.topics import VOCABULARY
+from rulewright.testing.runner import PROOFS
 
 
 @dataclass

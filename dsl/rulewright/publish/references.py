@@ -9,7 +9,7 @@ from rulewright.analysis.english.wordings import is_gm
 from rulewright.compiler.bodies import STDLIB
 from rulewright.compiler.program import Node, Program
 from rulewright.compiler.symbols import Shape
-from rulewright.publish.topics import PROOFS
+from rulewright.testing.runner import PROOFS
 
 ENFORCED, JUDGED, TEXT = "Enforced", "GM-judged", "Text only"
 _LONGEST_RELAY = 4

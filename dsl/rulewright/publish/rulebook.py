@@ -9,6 +9,7 @@ from rulewright.publish.changes import HANDOUT, Changes
 from rulewright.publish.comparison import compare
 from rulewright.publish.front import front_page
 from rulewright.publish.roadmap import Roadmap
+from rulewright.testing.batch import results_of
 from rulewright.testing.checks import check
 from rulewright.testing.ledger import requirements
 from rulewright.testing.parallel import Progress, quietly
@@ -18,15 +19,15 @@ from rulewright.testing.suite import Suite
 def rulebook(loaded: Loaded, roadmap: bool = True, progress: Progress = quietly) -> site.Site:
     """Raises `CompileError` for a pack with errors. A failing scenario is only a warning."""
     suite = Suite(loaded, snapshots=False)
-    scenarios = suite.scenarios()
-    results = list(progress(map(suite.run, scenarios), "examples", len(scenarios)))
+    results = results_of(suite, suite.scenarios(), progress, traces=True)
     warnings = [
         f'The scenario "{result.outcome.scenario.name}" fails. Run `rulewright test`.'
         for result in results
         if result.status == "failed"
     ]
     book = Book(loaded, results)
-    rows = requirements(loaded, progress=progress) if roadmap else []
+    ran = [result.outcome for result in results]
+    rows = requirements(loaded, progress=progress, ran=ran) if roadmap else []
     plan = Roadmap(book, rows)
     changes = Changes(book, compare(loaded)) if loaded.pack.extends else None
     topics = progress(book.topics, "pages", len(book.topics))

@@ -11,8 +11,8 @@ from rulewright.compiler.bodies import STDLIB
 from rulewright.compiler.program import Declaration
 from rulewright.packs.loader import Loaded
 from rulewright.publish.markup import Slugs, slug
+from rulewright.testing.runner import PROOFS
 
-PROOFS = ("scenario", "probe", "requirement", "supersede")
 VOCABULARY = ("kind", "event", "scale", "phrase", "trigger")
 """What rules are written with. A topic lists these after its rules."""
 _MOST_ON_A_PAGE = 120

@@ -2,24 +2,18 @@
 
 from __future__ import annotations
 
-import multiprocessing
-import os
-import signal
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rulewright.compiler.program import Declaration
-from rulewright.packs.loader import can_fork
 from rulewright.runtime.trace import Step
 from rulewright.testing.director import Failure
+from rulewright.testing.parallel import Progress, cores, spread
 from rulewright.testing.runner import Outcome
 from rulewright.testing.suite import Result, Suite
 
 _SCENARIOS_PER_JOB = 150
 """Each worker generates code for itself, which fewer scenarios do not repay."""
-_work: tuple[Suite, Sequence[Declaration]]
 
 
 class _Played(NamedTuple):
@@ -32,37 +26,25 @@ class _Played(NamedTuple):
     snapshot: str | None
 
 
-@contextmanager
 def results_of(
-    suite: Suite, scenarios: Sequence[Declaration], jobs: int | None = None
-) -> Iterator[Iterator[Result]]:
-    """The results in order. Only those that failed are sure to keep their trace."""
-    jobs = jobs or min(os.cpu_count() or 1, len(scenarios) // _SCENARIOS_PER_JOB)
-    if min(jobs, len(scenarios)) < 2 or not can_fork():
-        yield map(suite.run, scenarios)
-        return
-    context = multiprocessing.get_context("fork")
-    pool = ProcessPoolExecutor(min(jobs, len(scenarios)), context, _start, (suite, scenarios))
-    try:
-        played = pool.map(_play, range(len(scenarios)), chunksize=16)
-        yield (_adopt(suite, *pair) for pair in zip(scenarios, played, strict=True))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    suite: Suite,
+    scenarios: Sequence[Declaration],
+    progress: Progress,
+    jobs: int | None = None,
+    traces: bool = False,
+) -> list[Result]:
+    """The results in order. Without `traces`, only those that failed keep theirs."""
 
+    def play(scenario: Declaration) -> _Played:
+        result = suite.run(scenario)
+        outcome = result.outcome
+        trace = outcome.trace if traces or result.status == "failed" else []
+        snapshot = suite.fresh.get(scenario.file, {}).get(scenario.name.strip())
+        return _Played(result.status, outcome.failures, trace, outcome.improvised, snapshot)
 
-def _start(suite: Suite, scenarios: Sequence[Declaration]) -> None:
-    global _work
-    _work = suite, scenarios
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-
-def _play(index: int) -> _Played:
-    suite, scenario = _work[0], _work[1][index]
-    result = suite.run(scenario)
-    outcome = result.outcome
-    trace = outcome.trace if result.status == "failed" else []
-    snapshot = suite.fresh.get(scenario.file, {}).get(scenario.name.strip())
-    return _Played(result.status, outcome.failures, trace, outcome.improvised, snapshot)
+    jobs = jobs or min(cores(), len(scenarios) // _SCENARIOS_PER_JOB) or 1
+    played = spread(play, scenarios, suite.loaded.pack.name, progress, jobs)
+    return [_adopt(suite, *pair) for pair in zip(scenarios, played, strict=True)]
 
 
 def _adopt(suite: Suite, scenario: Declaration, played: _Played) -> Result:

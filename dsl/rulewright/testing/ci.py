@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
-from rulewright.diagnostics import Place
+from rulewright.diagnostics import Diagnostic, Place
 from rulewright.files import short_path
 from rulewright.testing.report import describe_failure
 from rulewright.testing.suite import Result
@@ -56,7 +56,7 @@ def _case(suite: str, result: Result) -> ElementTree.Element:
     return case
 
 
-def annotation(place: Place, title: str, message: str, severity: str = "error") -> str:
+def _annotation(place: Place, title: str, message: str, severity: str = "error") -> str:
     """A workflow command that pins a message to a line of a pull request."""
     file, title = (
         _escaped(text).replace(":", "%3A").replace(",", "%2C")
@@ -65,12 +65,17 @@ def annotation(place: Place, title: str, message: str, severity: str = "error") 
     return f"::{severity} file={file},line={place.line},title={title}::{_escaped(message)}"
 
 
+def annotate_diagnostic(found: Diagnostic) -> str:
+    message = f"{found.message} {found.help}".strip()
+    return _annotation(found.place, found.code, message, found.severity)
+
+
 def annotate(result: Result) -> Iterator[str]:
     scenario = result.outcome.scenario
     for failure in result.outcome.failures if result.status == "failed" else ():
         values = f"\nexpected: {failure.expected}\nactual: {failure.actual}"
         message = failure.message + (values if failure.expected else "")
-        yield annotation(Place(scenario.file, failure.line), scenario.name, message)
+        yield _annotation(Place(scenario.file, failure.line), scenario.name, message)
 
 
 def _escaped(text: str) -> str:

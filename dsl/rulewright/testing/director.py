@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections import defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +19,7 @@ Claim = tuple[str, str, bool]
 """An expectation about odds: its text, its figure, and whether that is only `about` right."""
 Script = tuple[Any, ...]
 """The scripted dice and answers that are still to come, as plain data."""
+_FACES_A_LINE = 20
 _COMPARE = {
     "==": operator.eq,
     "!=": operator.ne,
@@ -39,6 +40,21 @@ class Failure:
     line: int = 0
     expected: str = ""
     actual: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.message}: {self.actual}" if self.actual else self.message
+
+
+def dice_lines(rolled: Iterable[tuple[int, int]]) -> list[str]:
+    """The lines that script these rolls, each of which is a die's sides and its face."""
+    faces: dict[int, list[str]] = defaultdict(list)
+    for sides, face in rolled:
+        faces[sides].append(str(face))
+    return [
+        f"dice d{sides}: {', '.join(shown[start : start + _FACES_A_LINE])}"
+        for sides, shown in faces.items()
+        for start in range(0, len(shown), _FACES_A_LINE)
+    ]
 
 
 class ScriptError(RuleError):
@@ -125,18 +141,18 @@ class Director(Chance):
         return self.understudy.die(sides)
 
     def total(self, dice: Dice) -> int:
-        if self.understudy and not (self.dice and any(self.dice[pool[2]] for pool in dice.pools)):
-            if self.seeded:
-                self.improvise(f"{dice} seeded")
-            return self.understudy.total(dice)
-        return dice.total(self.die)
+        return source.total(dice) if (source := self._whole(dice)) else dice.total(self.die)
 
     def faces(self, dice: Dice) -> tuple[int, ...]:
-        if self.understudy and not (self.dice and any(self.dice[pool[2]] for pool in dice.pools)):
-            if self.seeded:
-                self.improvise(f"{dice} seeded")
-            return self.understudy.faces(dice)
-        return dice.faces(self.die)
+        return source.faces(dice) if (source := self._whole(dice)) else dice.faces(self.die)
+
+    def _whole(self, dice: Dice) -> Chance | None:
+        """The understudy takes a whole roll if none of its dice are scripted."""
+        if self.dice and any(self.dice[pool[2]] for pool in dice.pools):
+            return None
+        if self.seeded:
+            self.improvise(f"{dice} seeded")
+        return self.understudy
 
     def improvise(self, what: str) -> None:
         if what not in self.improvised:

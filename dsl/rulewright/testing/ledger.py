@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +16,7 @@ from rulewright.testing import ledger_baseline
 from rulewright.testing.ledger_proofs import Claims, Proof, Prover
 from rulewright.testing.mutation import Lab
 from rulewright.testing.parallel import Progress, quietly, spread
+from rulewright.testing.runner import Outcome
 
 PROVEN = ("verified", "corrected", "duplicate")
 STATUSES = (*PROVEN, "not-a-rule", "failing", "unproven", "open")
@@ -46,13 +47,28 @@ class Requirement:
 
 
 def requirements(
-    loaded: Loaded, wanted: Callable[[Row], bool] | None = None, progress: Progress = quietly
+    loaded: Loaded,
+    wanted: Callable[[Row], bool] | None = None,
+    progress: Progress = quietly,
+    ran: Iterable[Outcome] = (),
 ) -> list[Requirement]:
-    """Every row of the pack and its bases, or those `wanted`, running only what they need."""
+    """Every row of the pack and its bases, or those `wanted`, running only what they need.
+
+    The scenarios in `ran` have just been run as `test` runs them, with no snapshot.
+    """
     ledger = _Ledger(loaded)
+    ledger.failures = {outcome.scenario: _failure(outcome) for outcome in ran}
     rows = list(filter(wanted, ledger.rows))
     ledger.settle({row.id for row in rows}, progress)
     return [ledger.requirement(row) for row in rows]
+
+
+def _failure(outcome: Outcome) -> str:
+    for failure in outcome.failures:
+        where = f"{short_path(outcome.scenario.file)}:{failure.line}"
+        got = f" (expected {failure.expected}, got {failure.actual})" if failure.expected else ""
+        return f'"{outcome.scenario.name}" fails at {where}: {failure.message}{got}'
+    return ""
 
 
 class _Ledger:
@@ -81,19 +97,11 @@ class _Ledger:
         ]
         groups = [group for group in self.claims.rivals(claimed) if not ids.isdisjoint(group)]
         needed = {scenario for id_ in ids.union(*groups) for scenario in covering[id_]}
+        needed -= self.failures.keys()
         scenarios = [scenario for scenario in self.lab.scenarios if scenario in needed]
-        failures = spread(self._failure, scenarios, "scenarios", progress)
-        self.failures = dict(zip(scenarios, failures, strict=True))
+        failures = spread(lambda s: _failure(self.lab.run(s)), scenarios, "scenarios", progress)
+        self.failures |= dict(zip(scenarios, failures, strict=True))
         self._prove([[id_ for id_ in group if not self.failure(id_)] for group in groups], progress)
-
-    def _failure(self, scenario: Declaration) -> str:
-        for failure in self.lab.run(scenario).failures:
-            where = f"{short_path(scenario.file)}:{failure.line}"
-            got = (
-                f" (expected {failure.expected}, got {failure.actual})" if failure.expected else ""
-            )
-            return f'"{scenario.name}" fails at {where}: {failure.message}{got}'
-        return ""
 
     def failure(self, id_: str) -> str:
         return next(filter(None, (self.failures[s] for s in self.claims.covering[id_])), "")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from rulewright.compiler.program import Clause, Declaration, Node, Program
+from rulewright.compiler.program import Clause, Declaration, Node
 from rulewright.runtime.chance import Chance, Seeded
 from rulewright.runtime.engine import Engine
 from rulewright.runtime.game import Game
@@ -12,6 +12,9 @@ from rulewright.runtime.trace import Step
 from rulewright.testing import claims
 from rulewright.testing.director import Director, Failure
 from rulewright.testing.enumeration import odds_of
+
+PROOFS = ("scenario", "probe", "requirement", "supersede")
+"""The declarations that are about the rules, and are not rules themselves."""
 
 _SILENT = ("script", "defaults", "answer", "enter", "describe")
 
@@ -31,11 +34,6 @@ class Outcome:
     @property
     def passed(self) -> bool:
         return not self.failures
-
-
-def scenarios_of(program: Program, pack: str | None = None) -> list[Declaration]:
-    """The scenarios of one pack, or of the pack and all its bases."""
-    return [d for d in program.of_kind("scenario") if pack in (None, d.pack)]
 
 
 def run(engine: Engine, scenario: Declaration, lenient: bool = False, seed: int = 0) -> Outcome:

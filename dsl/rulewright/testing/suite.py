@@ -73,7 +73,7 @@ class Suite:
         return {mark.name: mark for mark in self.program.of_kind("supersede")}
 
     def scenarios(self) -> list[Declaration]:
-        return runner.scenarios_of(self.program)
+        return self.program.of_kind("scenario")
 
     def is_inherited(self, scenario: Declaration) -> bool:
         return scenario.pack not in (self.loaded.pack.name, LOOSE)

@@ -73,15 +73,16 @@ def _settled(result: Result, retired: Collection[str], dropped: Collection[str])
 def _rewrite(path: Path, broken: dict[str, Outcome], stale: Collection[str], reason: str) -> None:
     text = read_text(path) if path.exists() else _HEADING
     lines, new = text.split("\n"), dict(broken)
-    for mark in reversed(parse(text, str(path))[0]):
-        title = mark.terms[-1].text if mark.head == "supersede" else None
-        start = mark.terms[0].span[0] - 1
+    marks = [line for line in parse(text, str(path))[0] if line.head == "supersede"]
+    for mark in reversed(marks):
+        title, start = mark.terms[-1].text, mark.terms[0].span[0] - 1
         if title in stale:
             while start and lines[start - 1].startswith("#"):  # The comment on it goes too.
                 start -= 1
             gap = not "".join(lines[start - 1 : start] + lines[mark.last_line :][:1]).strip()
             del lines[start : mark.last_line + gap]
-        elif title is not None and new.pop(title, None):
+        elif title in new:
+            del new[title]
             lines[start : mark.last_line] = [mark_text(title, reason)]
     kept = "\n".join(lines).rstrip("\n") + "\n"
     added = [f"# {_change(new[title])}\n{mark_text(title, reason)}\n" for title in new]

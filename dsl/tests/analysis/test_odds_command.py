@@ -49,10 +49,10 @@ def test_a_packs_probes_and_one_value(cli, make_pack):
     ("sweep", "chances"),
     [("orc.guard=10..14 by 2", ["13/20", "11/20", "9/20"]), ("bonus=-1 to 0", ["1/2", "11/20"])],
 )
-def test_a_sweep_as_csv(cli, make_pack, tmp_path, sweep, chances):
-    done = cli("odds", make_pack(DUEL), "--sweep", sweep, "--csv", "out.csv")
+def test_a_sweep_as_csv(cli, make_pack, sweep, chances):
+    done = cli("odds", make_pack(DUEL), "--sweep", sweep, "--format", "csv")
     assert done.exit_code == 0
-    rows = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
+    rows = list(csv.DictReader(done.stdout.splitlines()))
     assert [r["fraction"] for r in rows if (r["label"], r["value"]) == ("hits", "yes")] == chances
 
 

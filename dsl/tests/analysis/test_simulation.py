@@ -2,10 +2,11 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
-from rulewright.analysis.simulation import simulate, trials
+import rulewright as rw
 
 RULES = """
 use tactics
@@ -60,10 +61,10 @@ def test_results_match_the_exact_odds_and_do_not_depend_on_jobs(cli, duel):
 
 
 def test_any_executor_and_another_seed(duel):
-    (trial,) = trials(str(duel[0]), str(duel[2]))
+    simulate = partial(rw.simulate, duel[0], duel[2], runs=60)
     with ThreadPoolExecutor(3) as pool:
-        assert simulate(trial, 60, executor=pool) == simulate(trial, 60)
-    assert simulate(trial, 60, seed=1).results != simulate(trial, 60).results
+        assert simulate(executor=pool) == simulate()
+    assert simulate(seed=1)[0]["results"] != simulate()[0]["results"]
 
 
 def test_two_packs_side_by_side(cli, duel, make_pack):
@@ -105,6 +106,8 @@ def test_a_run_that_goes_wrong_in_a_worker_is_named(cli, duel):
     one, two = (cli("simulate", *duel, "-j", jobs) for jobs in (1, 2))
     assert (two.exit_code, two.stderr) == (1, one.stderr)
     assert "duel.rules:2: in run " in two.stderr
+    with pytest.raises(rw.RuleError, match=":2: in run "):
+        rw.simulate(duel[0], duel[2])
 
 
 def test_bad_input(cli, duel):

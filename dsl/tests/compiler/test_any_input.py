@@ -84,7 +84,7 @@ def holds_up(pack, text, beside=""):
         engine = Engine(loaded.program, tracing=True)
     except RuleError:
         return []
-    return [runner.run(engine, each, True) for each in runner.scenarios_of(loaded.program)]
+    return [runner.run(engine, each, True) for each in loaded.program.of_kind("scenario")]
 
 
 def test_the_sample_game_is_sound(pack):

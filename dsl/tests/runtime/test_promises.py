@@ -3,6 +3,7 @@
 import pytest
 
 import rulewright as rw
+from rulewright.api.ruleset import lines_of
 from rulewright.runtime import replay, state
 from rulewright.runtime.chance import Seeded
 from rulewright.runtime.game import Game
@@ -159,11 +160,12 @@ def test_a_formula_that_needs_itself_is_an_error(start):
 class TestSuspension:
     @pytest.fixture
     def bet(self, start):
-        rules = start("""
+        played = start("""
             action bet:
                 log "{roll d1000}"
                 if ask actor "Again?" default no: log "{roll d1000}"
-            """).rules
+            """)
+        rules = lines_of(played.rules)
         game = Game(rules.engine, Seeded(5))
         given = rules.statement("given ann: creature", {})
         game.transact(lambda: given.run(game))

@@ -19,10 +19,9 @@ def command(pack: str, strict: bool, format_: str) -> None:
     """Compile and cross-check a pack."""
     found = check(load(pack))
     if format_ == "github":
-        from rulewright.testing.ci import annotation
+        from rulewright.testing.ci import annotate_diagnostic
 
         for each in found:
-            message = f"{each.message} {each.help}".strip()
-            click.echo(annotation(each.place, each.code, message, each.severity))
+            click.echo(annotate_diagnostic(each))
     output.report_diagnostics(found, format_)
     sys.exit(1 if any(strict or each.severity == "error" for each in found) else 0)

@@ -41,7 +41,7 @@ def command(
         probed=with_probes(old.pack, new) if is_overlay and has_probes and not no_odds else None,
         scenarios=not no_scenarios,
         odds=not no_odds,
-        progress=lambda scenarios: output.progress(scenarios, "scenarios"),
+        progress=output.progress,
     )
     if format_ == "json":
         output.print_json(difference.as_json())

@@ -55,16 +55,18 @@ def _build(source: str, out: Path, strict: bool, roadmap: bool, manual: bool, fo
     from rulewright.publish import folder, site
     from rulewright.publish.manual import manual as manual_of
     from rulewright.publish.rulebook import rulebook
-
-    def book(pack: str | Path) -> site.Site:
-        return rulebook(load(pack), roadmap, output.progress)
+    from rulewright.testing.parallel import cores, spread
 
     folder.owned(out)
     if manual:
-        books = ((name, book(BUNDLE / "packs" / name)) for name in bundled_names())
-        built = manual_of(Path(source), books)
+        # Markdown is converted on one core, so the books are built side by side.
+        packs = [load(BUNDLE / "packs" / name).sound() for name in bundled_names()]
+        books = spread(
+            lambda each: rulebook(each, roadmap), packs, "books", output.progress, cores()
+        )
+        built = manual_of(Path(source), zip(bundled_names(), books, strict=True))
     else:
-        built = book(source)
+        built = rulebook(load(source), roadmap, output.progress)
     warnings = built.warnings + site.broken_links(built.files)
     for warning in warnings:
         click.echo(f"{'error' if strict else 'warning'}: {warning}", err=True)

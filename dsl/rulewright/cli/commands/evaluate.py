@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from rulewright.cli import output
+from rulewright.cli.fix_options import compiler_options
 from rulewright.fixes import claude
 from rulewright.fixes.evaluation import VERDICTS, evaluate, read_cases
 
@@ -16,9 +17,7 @@ from rulewright.fixes.evaluation import VERDICTS, evaluate, read_cases
 @click.command("evaluate")
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--pack", help="The pack for every case.")
-@click.option("--offline", is_flag=True, help="Use the pack's patterns even if there is a key.")
-@click.option("--model", help="The Claude model to ask.")
-@click.option("--base-url", help="Where the API is.")
+@compiler_options
 @output.format_option()
 def command(
     file: Path,

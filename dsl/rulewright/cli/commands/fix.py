@@ -11,6 +11,7 @@ import click
 
 from rulewright.cli import output
 from rulewright.cli.commands.diff import report
+from rulewright.cli.fix_options import compiler_options
 from rulewright.files import short_path
 from rulewright.fixes import claude, saving
 from rulewright.fixes.proposals import Proposal, destination, propose
@@ -25,9 +26,7 @@ from rulewright.packs.manifest import Pack, find_pack
 @click.option("--dry-run", is_flag=True, help="Show the proposal, and write nothing.")
 @click.option("--yes", "-y", is_flag=True, help="Save without asking.")
 @click.option("--into", type=click.Path(path_type=Path), help="The overlay to save in, or start.")
-@click.option("--offline", is_flag=True, help="Use the pack's patterns even if there is a key.")
-@click.option("--model", help="The Claude model to ask.")
-@click.option("--base-url", help="Where the API is.")
+@compiler_options
 @click.option("--log", is_flag=True, help="List the pack's fixes.")
 @click.option("--revert", metavar="ID", help="Take a fix out of force.")
 @output.format_option()

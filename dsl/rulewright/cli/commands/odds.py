@@ -14,7 +14,6 @@ from rulewright.analysis.odds import Observed, Unplayable
 from rulewright.analysis.sweep import Sweep
 from rulewright.cli import charts, output
 from rulewright.diagnostics import InputError, did_you_mean
-from rulewright.files import write_atomically
 from rulewright.probability.distribution import percent
 from rulewright.runtime.engine import Engine
 from rulewright.testing.enumeration import BUDGET
@@ -32,7 +31,6 @@ _DICE = re.compile(r"\d*d[\d%][\w\s+*/()-]*")
 @click.option("--of", "watched", metavar="EXPR", help="Observe this at the end, as in orc.hp.")
 @click.option("--sweep", "swept", metavar="NAME=A..B", help="Vary an input, as in orc.ac=10..25.")
 @click.option("--at-least", "tails", type=int, multiple=True, help="Give this tail's chance.")
-@click.option("--csv", "sheet", type=click.Path(path_type=Path), help="Also write a CSV file.")
 @click.option("--budget", type=click.IntRange(1), default=BUDGET, help="Replays before estimating.")
 @click.option("--seed", type=int, default=0, help="Seeds an estimate.")
 @output.format_option("csv")
@@ -45,7 +43,6 @@ def command(
     watched: str | None,
     swept: str | None,
     tails: tuple[int, ...],
-    sheet: Path | None,
     budget: int,
     seed: int,
     format_: str,
@@ -64,8 +61,6 @@ def command(
         results = _chosen(results, label or watched, file)
     else:
         raise click.UsageError("Give either `--dice EXPR`, or a FILE and its options.")
-    if sheet:
-        write_atomically(sheet, odds.as_csv(results, sweep))
     if format_ == "json":
         output.print_json(results[0].as_json() | {"results": [r.as_json() for r in results]})
     elif format_ == "csv":

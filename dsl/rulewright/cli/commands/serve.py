@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from rulewright.cli.fix_options import compiler_options
 from rulewright.diagnostics import InputError
 
 
@@ -15,9 +16,7 @@ from rulewright.diagnostics import InputError
     "folder", metavar="[DIR]", default=".", type=click.Path(True, file_okay=False, path_type=Path)
 )
 @click.option("--port", default=8020, type=click.IntRange(0, 65535), help="0 picks a free one.")
-@click.option("--offline", is_flag=True, help="Use the packs' patterns even if there is a key.")
-@click.option("--model", help="The Claude model to ask.")
-@click.option("--base-url", help="Where the API is.")
+@compiler_options
 def command(
     folder: Path, port: int, offline: bool, model: str | None, base_url: str | None
 ) -> None:

@@ -5,18 +5,18 @@ from __future__ import annotations
 import re
 import shutil
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from rulewright.cli import output
+from rulewright import api
+from rulewright.api.ruleset import Ruleset, lines_of
+from rulewright.cli import listing, output
+from rulewright.compiler.program import Declaration
 from rulewright.diagnostics import CompileError, InputError, did_you_mean
+from rulewright.packs.status import status
+from rulewright.testing.runner import PROOFS
 
-if TYPE_CHECKING:
-    from rulewright.api import Ruleset
-    from rulewright.compiler.program import Declaration
-
-_NOT_RULES = ("scenario", "probe", "requirement", "supersede")
 _MOST_MENTIONS = 12
 
 
@@ -30,20 +30,17 @@ def command(
     pack: str, name: tuple[str, ...], kind: str | None, why: str | None, format_: str
 ) -> None:
     """Read the ruleset, or one entry with what overrides it."""
-    from rulewright import api
-    from rulewright.cli import listing
-    from rulewright.packs.status import status
-
     if why and not name:
         raise click.UsageError("`--why` needs the name of an entry.")
     rules = api.load(pack)
+    loaded = lines_of(rules).loaded
     found = _select(rules, " ".join(name), kind)
     describe = listing.details if name else listing.summary
     data: dict[str, Any] = {
         "name": rules.name,
         "version": rules.version,
-        "status": status(rules.loaded),
-        "declarations": [describe(rules.program, declaration) for declaration in found],
+        "status": status(loaded),
+        "declarations": [describe(loaded.program, declaration) for declaration in found],
     }
     sheet, explanation = _examine(rules, found, why) if name else (None, None)
     width = min(shutil.get_terminal_size().columns, 100)
@@ -62,7 +59,7 @@ def command(
 
 def _select(rules: Ruleset, name: str, kind: str | None) -> list[Declaration]:
     """By exact name; failing that, the phrases and triggers that have those words."""
-    found = [d for d in rules.program.declarations if d.kind not in _NOT_RULES]
+    found = [d for d in lines_of(rules).program.declarations if d.kind not in PROOFS]
     kinds = sorted({d.kind for d in found})
     if kind and kind not in kinds:
         hint = did_you_mean(kind, kinds, f"It has: {', '.join(kinds)}.")
@@ -96,11 +93,10 @@ def _mentioning(found: list[Declaration], words: str) -> list[str]:
 
 def _examine(rules: Ruleset, found: list[Declaration], why: str | None) -> tuple[Any, Any]:
     """A creature's sheet and the explanation that was asked for, from a copy brought into play."""
-    from rulewright import api
-
-    symbols = rules.symbols
+    engine = lines_of(rules).engine
+    symbols = engine.symbols
     shapes = (symbols.shapes[d.key] for d in found if d.key in symbols.shapes)
-    entries = [s for s in shapes if s.sort == "entry" and not rules.engine.removed(s.key)]
+    entries = [s for s in shapes if s.sort == "entry" and not engine.removed(s.key)]
     creatures = [shape for shape in entries if symbols.is_a(shape.key, "kind creature")]
     if why and not entries:
         raise InputError(f"`{found[0].name}` is not an entry, so it has no values to explain.")
@@ -109,7 +105,7 @@ def _examine(rules: Ruleset, found: list[Declaration], why: str | None) -> tuple
     game, name = api.Game(rules, 0, defaults=True), (creatures or entries)[0].name
     try:
         game.create(name, name)
-        return game.sheet(name) if creatures else None, game.why(why, name) if why else None
+        return game.sheet(name) if creatures else None, game.why(why, of=name) if why else None
     except CompileError as error:
         first = error.diagnostics[0]
         raise InputError(f"{first.message} {first.help}") from None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import signal
 import sys
 import textwrap
@@ -23,6 +22,7 @@ from rulewright.cli import charts, output
 from rulewright.diagnostics import InputError
 from rulewright.files import write_atomically
 from rulewright.probability.distribution import percent
+from rulewright.testing.parallel import cores
 
 _MOST_QUESTIONS = 10
 
@@ -60,7 +60,7 @@ def command(
     try:
         for trial in (trial for side in sides for trial in side):
             play_batch(trial, seed, range(1, 2))  # Workers that fork inherit the compiled rules.
-        with _pool(jobs) as pool, _progress(runs * sum(map(len, sides))) as progress:
+        with _pool(jobs or cores()) as pool, _progress(runs * sum(map(len, sides))) as progress:
             groups = [
                 [simulate(trial, runs, seed, pool, progress) for trial in group]
                 for group in zip(*sides, strict=True)
@@ -97,13 +97,12 @@ def _save(found: list[Trial], seed: int, run: int | None, out: Path | None, form
 
 
 @contextmanager
-def _pool(jobs: int | None) -> Iterator[Executor | None]:
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
-    if (jobs or cores) == 1:
+def _pool(jobs: int) -> Iterator[Executor | None]:
+    if jobs == 1:
         yield None
         return
     ignoring = (signal.SIGINT, signal.SIG_IGN)
-    with ProcessPoolExecutor(jobs or cores, initializer=signal.signal, initargs=ignoring) as pool:
+    with ProcessPoolExecutor(jobs, initializer=signal.signal, initargs=ignoring) as pool:
         yield pool
 
 

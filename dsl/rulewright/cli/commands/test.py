@@ -94,9 +94,7 @@ def _test(options: Options) -> bool:
         ]
         chosen = matching[(part - 1 - found) % parts :: parts]
         found += len(matching)
-        name = selection.loaded.pack.name
-        with batch.results_of(suite, chosen, options.jobs) as coming:
-            results = list(output.progress(coming, name, len(chosen)))
+        results = batch.results_of(suite, chosen, output.progress, options.jobs)
         if part == 1 and not options.keyword:
             results += suite.strays(selection.files)
         if options.update:
@@ -104,7 +102,7 @@ def _test(options: Options) -> bool:
                 _say_written(path)
             if selection.files is None and not options.reverse_ties:
                 results = _revise_marks(suite, results, options.because or "")
-        runs.append((name, results))
+        runs.append((selection.loaded.pack.name, results))
     if options.junit:
         write_atomically(options.junit, ci.junit(runs))
     results = [result for _, some in runs for result in some]
@@ -116,7 +114,7 @@ def _test(options: Options) -> bool:
 
 def _suite(selection: Selection, options: Options) -> Suite:
     for error in selection.loaded.errors if options.format_ == "github" else ():
-        click.echo(ci.annotation(error.place, error.code, f"{error.message} {error.help}".strip()))
+        click.echo(ci.annotate_diagnostic(error))
     return Suite(
         selection.loaded,
         snapshots=not options.no_snapshots,

@@ -12,6 +12,7 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion, Path
 from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
+from rulewright.api.ruleset import lines_of
 from rulewright.cli.table.session import Session
 from rulewright.compiler.symbols import GAME, Slot
 
@@ -23,7 +24,7 @@ class Words(Completer):
 
     def __init__(self, session: Session) -> None:
         self.session = session
-        self.symbols = symbols = session.game.rules.symbols
+        self.symbols = symbols = lines_of(session.game.rules).symbols
         parts = (p for found in symbols.wordings.values() for w in found for p in w.parts)
         literals = {word for part in parts if not isinstance(part, Slot) for word in part}
         fields = {field.name for field in symbols.slots.values()}
@@ -43,7 +44,7 @@ class Words(Completer):
     def candidates(self, command: str, owner: str) -> Iterable[str]:
         game = self.session.game
         if owner:
-            type_ = GAME if owner == "game" else game.types.get(owner, "")
+            type_ = GAME if owner == "game" else game._types.get(owner, "")
             return sorted(field.name for field in self.symbols.fields(type_))
         if command in ("actions", "show", "rolls"):
             return ("typed", "rolled") if command == "rolls" else game.names
