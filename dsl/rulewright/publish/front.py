@@ -29,7 +29,7 @@ CHECKS = {
 """Listed even when they find nothing."""
 _MARKS = {
     ENFORCED: "The engine applies it.",
-    JUDGED: "The GM makes a call, and the engine applies what follows.",
+    JUDGED: "Part of it is the GM's call, and the engine applies the rest.",
     TEXT: "It is for the table to apply.",
 }
 _MOST_TILES = 8

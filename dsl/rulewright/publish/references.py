@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -12,6 +13,7 @@ from rulewright.compiler.symbols import Shape
 from rulewright.testing.runner import PROOFS
 
 ENFORCED, JUDGED, TEXT = "Enforced", "GM-judged", "Text only"
+_GM = re.compile(r"\bGM\b")
 _LONGEST_RELAY = 4
 _PASSES_ON = {
     **dict.fromkeys(("describe", "cast", "each", "first", "only"), slice(1)),
@@ -39,7 +41,7 @@ class References:
         self._copied: dict[str, frozenset[str]] = {}
         self._handed_on: set[str] = set()
         self._walked: dict[str, list[Node]] = {}
-        self._asks: dict[str, bool] = {}
+        self._judged: dict[str, bool] = {}
         rules = (d for d in program.declarations if d.key in self.definitions)
         self._used = {use for declaration in rules for use in declaration.uses}
         self.granted: dict[str, list[str]] = defaultdict(list)
@@ -117,25 +119,34 @@ class References:
         inner = self.copied(node.value) if node.value.startswith("phrase ") else ()
         return [argument for slot, argument in given if slot.name in inner]
 
-    def asks_gm(self, key: str) -> bool:
-        """Whether it, or a phrase that it uses, puts a question to the GM."""
-        if key not in self._asks:
-            self._asks[key] = False
-            self._asks[key] = any(
-                (node.op == "ask" and is_gm(node.kids[0]))
-                or (node.op in ("call", "apply") and self.asks_gm(node.value))
-                for node in self._nodes(key)
-            )
-        return self._asks[key]
+    def is_judged(self, key: str) -> bool:
+        """Whether it, or a phrase or action that it uses, turns on something that the GM says."""
+        if key not in self._judged:
+            self._judged[key] = False
+            self._judged[key] = any(map(self._needs_gm, self._nodes(key)))
+        return self._judged[key]
+
+    def _needs_gm(self, node: Node) -> bool:
+        if node.op == "ask":
+            return is_gm(node.kids[0])
+        if node.op in ("call", "apply") or (node.op == "new" and node.value.startswith("action ")):
+            return self.is_judged(node.value)
+        if node.op not in ("field", "keyed", "set"):
+            return False
+        field = self.program.symbols.slots[node.value]
+        if node.op == "set":
+            return field.type == "text" and bool(_GM.search(field.doc))
+        is_given = self._used.isdisjoint((f"write {field.slot}", f"compute {field.slot}"))
+        return is_given and bool(_GM.search(field.doc))
 
     def mark(self, key: str) -> str:
-        """An entry also has whatever the entries and tag-like kinds that it is based on have."""
+        """It also has whatever the entries, actions and tag-like kinds that it is based on have."""
         family = [
             shape.key
             for shape in self._above(key)
-            if shape.sort == "entry" or (shape.layer != STDLIB and self._is_tag(shape))
+            if shape.sort in ("entry", "action") or (shape.layer != STDLIB and self._is_tag(shape))
         ]
-        if any(map(self.asks_gm, (key, *family, *self.granted.get(key, ())))):
+        if any(map(self.is_judged, (key, *family, *self.granted.get(key, ())))):
             return JUDGED
         return ENFORCED if any(map(self._has_effect, (key, *family))) else TEXT
 

@@ -73,7 +73,7 @@ def _failure(outcome: Outcome) -> str:
 
 class _Ledger:
     def __init__(self, loaded: Loaded) -> None:
-        self.pack = loaded.pack
+        self.packs = loaded.packs
         self.lab = Lab(loaded)
         self.claims = Claims(self.lab)
         self.rows = rows_of(loaded.packs)
@@ -107,8 +107,10 @@ class _Ledger:
         return next(filter(None, (self.failures[s] for s in self.claims.covering[id_])), "")
 
     def _prove(self, groups: list[list[str]], progress: Progress) -> None:
-        cache, key = Cache("syntax"), digest("proofs", str(self.pack.root))
-        hints = ledger_baseline.hints(self.pack) | (cache.get(key) or {})
+        cache, hints = Cache("syntax"), dict[str, Sequence[str]]()
+        for pack in self.packs:  # Under an overlay, most of a base's proofs still hold.
+            key = digest("proofs", str(pack.root))
+            hints |= ledger_baseline.hints(pack) | (cache.get(key) or {})
 
         def prove(group: list[str]) -> dict[str, Proof]:
             return Prover(self.lab, self.claims, hints).prove(group)

@@ -55,6 +55,24 @@ FILES = {
         action plead:
             if ask gm "Is the crowd moved?": actor heals 1
 
+        action grovel, is plead
+
+        action beg:
+            actor pleads
+
+        extend kind creature:
+            ## The GM says so.
+            favoured: truth
+
+        kind omen:
+            ## What the GM describes.
+            vision: text
+
+        omen comet, vision "a long tail"
+
+        rule favouritism:
+            on check when roller.favoured: +1
+
         ## Bow first. {AWKWARD}
         rule manners
 

@@ -17,7 +17,7 @@ def contents(folder):
 
 def test_the_front_page_has_the_version_counts_and_cross_checks(duel, shown):
     text = shown(duel / "index.html").text
-    for part in ("Version 2.1", "3 actions", "2 conditions", "2 passed", "2 of 4 proven"):
+    for part in ("Version 2.1", "5 actions", "2 conditions", "2 passed", "2 of 4 proven"):
         assert part in text
     assert re.search(r"declared but never used \(\d\).*forgotten", text)
 
@@ -47,6 +47,10 @@ def test_terms_link_from_descriptions_and_readings(duel):
         ("move-headbutt", "Enforced"),
         ("stupor-out-cold", "Enforced"),
         ("action-plead", "GM-judged"),
+        ("action-grovel", "GM-judged"),
+        ("action-beg", "GM-judged"),
+        ("rule-favouritism", "GM-judged"),
+        ("omen-comet", "GM-judged"),
         ("rule-manners", "Text only"),
         ("rule-cheering", "Text only"),
     ],

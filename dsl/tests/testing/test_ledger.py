@@ -167,6 +167,15 @@ def test_a_filter_runs_only_what_it_needs_and_proofs_are_remembered(bees, monkey
     assert ran == ["a sting hurts"] * 2
 
 
+def test_an_overlay_starts_from_its_bases_baseline(bees, make_pack, cli, monkeypatch, tmp_path):
+    cli("requirements", bees(), "--update-baseline")
+    monkeypatch.setenv("RULEWRIGHT_CACHE", str(tmp_path / "empty"))
+    ran, run = [], runner.run
+    monkeypatch.setattr(runner, "run", lambda e, s, **how: ran.append(s.name) or run(e, s, **how))
+    assert statuses(make_pack(name="house", extends="../mine")) == {"a.1": "verified"}
+    assert ran == ["a sting hurts"] * 2
+
+
 def test_a_remembered_proof_is_not_trusted(bees):
     assert statuses(bees()) == {"a.1": "verified"}
     assert statuses(bees(scenarios=scenario("a.1", "a.luck == 7"))) == {"a.1": "unproven"}
