@@ -95,7 +95,7 @@ def _as_json(found: Distribution) -> dict[str, Any]:
         spell(value): {
             "count": count,
             "rate": count / found.total,
-            "interval": found.interval(value),
+            "interval": list(found.interval(value)),
         }
         for value, count in found.weights.items()
     }
@@ -105,7 +105,7 @@ def _as_json(found: Distribution) -> dict[str, Any]:
         around = (mean - found.margin, mean + found.margin)
         data |= {
             "mean": mean,
-            "interval": found.interval(True) if found.sort == "truth" else around,
+            "interval": list(found.interval(True) if found.sort == "truth" else around),
         }
     return data
 

@@ -16,17 +16,9 @@ from rulewright.publish.book import Book
 from rulewright.publish.markup import Page, badge, count, heading, join, paragraph, text
 from rulewright.publish.references import ENFORCED, JUDGED, TEXT
 from rulewright.publish.topics import VOCABULARY
+from rulewright.testing.checks import CHECKS
 from rulewright.testing.ledger import Requirement
 
-CHECKS = {
-    "unknown-name": "Names that are used but not declared",
-    "never-used": "Things that are declared but never used",
-    "never-applied": "Conditions that nothing applies",
-    "never-raised": "Events that nothing raises",
-    "never-fires": "Rules that can never run",
-    "invalid-entry": "Entries that break the game's own rules",
-}
-"""Listed even when they find nothing."""
 _MARKS = {
     ENFORCED: "The engine applies it.",
     JUDGED: "Part of it is the GM's call, and the engine applies the rest.",

@@ -15,6 +15,15 @@ from rulewright.runtime.engine import Engine
 from rulewright.runtime.game import Game
 from rulewright.runtime.values import Refusal, RuleError, attribute
 
+CHECKS = {
+    "unknown-name": "Names that are used but not declared",
+    "never-used": "Things that are declared but never used",
+    "never-applied": "Conditions that nothing applies",
+    "never-raised": "Events that nothing raises",
+    "never-fires": "Rules that can never run",
+    "invalid-entry": "Entries that break the game's own rules",
+}
+"""The rulebook and the workbench list these even when they find nothing."""
 _SUBJECT = f"{VALIDATION}.subject"
 
 

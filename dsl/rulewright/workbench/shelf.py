@@ -13,8 +13,7 @@ from rulewright.packs import fixlog
 from rulewright.packs.loader import load
 from rulewright.packs.manifest import BUNDLE, MANIFEST, Pack, bundled_names, read_manifest
 from rulewright.packs.status import content_hash, review
-from rulewright.publish.front import CHECKS
-from rulewright.testing.checks import check
+from rulewright.testing.checks import CHECKS, check
 
 _DEPTHS = ("", "[!.]*/", "[!.]*/[!.]*/")
 
