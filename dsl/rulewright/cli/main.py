@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import importlib
 import os
 import pkgutil
+import signal
 import sys
 from typing import Any
 
@@ -29,25 +31,45 @@ class Commands(click.Group):
         return None
 
     def invoke(self, ctx: click.Context) -> Any:
+        """Ctrl-C and a closed pipe exit as a shell reports those signals: 130 and 141."""
+        try:
+            return self._reporting(ctx)
+        except KeyboardInterrupt:
+            # A second Ctrl-C, as the process winds down, would print a traceback.
+            atexit.register(signal.signal, signal.SIGINT, signal.SIG_DFL)
+            sys.exit(130)
+        except OSError as error:  # What went wrong cannot be printed.
+            _drop_unwritten()
+            sys.exit(141 if isinstance(error, BrokenPipeError) else 2)
+
+    def _reporting(self, ctx: click.Context) -> Any:
         """Exit status 1 is for findings, and 2 for input that cannot be used."""
         try:
-            return super().invoke(ctx)
-        except CompileError as error:
-            output.report_diagnostics(error.diagnostics, ctx.meta.get("format", "text"))
-            sys.exit(1)
+            try:
+                return super().invoke(ctx)
+            except CompileError as error:
+                output.report_diagnostics(error.diagnostics, ctx.meta.get("format", "text"))
+                sys.exit(1)
         except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            sys.exit(1)
+            raise
         except (InputError, OSError) as error:
-            problem = (
-                f"{error.filename or 'writing'}: {error.strerror}."
-                if isinstance(error, OSError)
-                else error
-            )
+            problem = str(error)
+            if isinstance(error, OSError):
+                problem = f"{error.filename or 'writing'}: {error.strerror or error}."
             click.echo(f"error: {problem}", err=True)
             if ctx.meta.get("format") == "json":
-                output.print_json({"error": str(problem)})
+                output.print_json({"error": problem})
+            _drop_unwritten()
             sys.exit(2)
+
+
+def _drop_unwritten() -> None:
+    """Python would try again to write it on exit, and complain."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 @click.group(

@@ -7,12 +7,13 @@ import textwrap
 from pathlib import Path
 
 from rulewright.diagnostics import InputError, did_you_mean
-from rulewright.files import short_path, write_atomically
+from rulewright.files import short_path, write_together
 from rulewright.fixes.checking import Checked, told
 from rulewright.fixes.proposals import Proposal, printable
+from rulewright.locks import locked
 from rulewright.packs import fixlog, status
 from rulewright.packs.loader import Loaded, load
-from rulewright.packs.manifest import MANIFEST, Pack, read_manifest, require_inside
+from rulewright.packs.manifest import MANIFEST, Pack, read_manifest
 from rulewright.testing import snapshots, superseded
 from rulewright.testing.checks import check
 from rulewright.testing.scaffold import manifest_text
@@ -28,19 +29,22 @@ def save(proposal: Proposal) -> Path:
     pack, fix, request = proposal.pack, proposal.checked, proposal.request
     if fix is None:
         raise InputError("Only a fix that has compiled can be saved.")
-    pack.root.mkdir(parents=True, exist_ok=True)
-    with status.locked(pack):
+    with locked(pack.root):
         _require_unchanged(pack, proposal.content)
-        staging = require_inside(fixlog.folder_of(pack) / ".saving", pack.root)
+        staging = fixlog.folder_of(pack) / ".saving"
+        if staging.is_symlink():
+            staging.unlink()
         shutil.rmtree(staging, ignore_errors=True)  # Left by a save that was killed.
         entry = {"id": request.id, "said": request.said, "reading": fix.reading}
         entry |= {"when": status.now(), "compiler": fix.compiler}
         log = f"format = {fixlog.FORMAT}\n\n[[fix]]\n{fixlog.as_toml(entry)}"
-        write_atomically(staging / fixlog.LOG, log)
-        write_atomically(staging / fixlog.CHANGE, _source(fix, request.id))
-        snapshots.write(staging / fixlog.CHANGE, fix.traces)
+        change = staging / fixlog.CHANGE
+        texts = {staging / fixlog.LOG: log, change: _source(fix, request.id)}
+        if fix.traces:
+            texts[snapshots.location(change)] = snapshots.as_text(fix.traces)
         if not (pack.root / MANIFEST).exists():
-            write_atomically(pack.root / MANIFEST, manifest_text(pack))
+            texts[pack.root / MANIFEST] = manifest_text(pack)
+        write_together(texts)
         staging.rename(proposal.folder)
     return proposal.folder
 
@@ -58,7 +62,7 @@ def _require_unchanged(pack: Pack, content: str) -> None:
 def revert(pack: Pack, which: str) -> fixlog.Entry:
     """Take a fix out of force, by its id or number. Its entry and its text stay in the log."""
     _require_own(pack)
-    with status.locked(pack):
+    with locked(pack.root):
         fixes = [fix for fix in fixlog.entries(pack) if fix.change.exists()]
         found = next((f for f in fixes if which in (f.id, f.id.rpartition(".")[2])), None)
         if found is None:
@@ -93,7 +97,7 @@ def approve(pack: Pack, by: str, content: str | None = None) -> list[str]:
     _require_own(pack)
     if not (by := textwrap.shorten(printable(by), 200)):
         raise InputError("An approval needs a name. Say who gives it.")
-    with status.locked(pack):
+    with locked(pack.root):
         content = content or status.content_hash(pack)
         _require_unchanged(pack, content)
         if not (found := objections(load(read_manifest(pack.root)))):

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rulewright.diagnostics import InputError
-from rulewright.files import short_path, write_atomically
+from rulewright.files import short_path
 from rulewright.importers import fifth_formats, foundry, stat_blocks
 from rulewright.importers.drafts import Draft, Vocabulary
 from rulewright.importers.records import BadRecord, Record, read_records, text
 from rulewright.packs.loader import load
 from rulewright.packs.manifest import MANIFEST, Pack
-from rulewright.testing.scaffold import manifest_text, pack_name, require_room, requirement
+from rulewright.testing.scaffold import pack_name, require_room, requirement, write_pack
 
 Reader = Callable[[Record, Vocabulary], Draft]
 FORMATS: dict[str, tuple[str, Reader]] = {
@@ -64,7 +64,5 @@ def import_creatures(format_: str, file: Path, folder: Path) -> Imported:
         raise InputError(
             f"{short_path(file)} gives a broken rule, `{line.strip()}`: {error.message}"
         )
-    for path, source in texts.items():
-        write_atomically(path, source)
-    write_atomically(root / MANIFEST, manifest_text(pack))
+    write_pack(pack, texts)
     return Imported(pack, drafts)

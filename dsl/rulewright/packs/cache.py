@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
 import time
 from contextlib import suppress
@@ -12,16 +13,22 @@ from pathlib import Path
 from typing import Any
 
 from rulewright.compiler.fingerprint import digest
-from rulewright.files import write_atomically
+from rulewright.diagnostics import InputError
+from rulewright.files import read_bytes, write_atomically
 
+MOST_BYTES = 256_000_000
+_BLOCK = 4096
 _UNUSED_SECONDS = 30 * 24 * 3600
+_PRUNING_SECONDS = 300
+_OURS = re.compile(r"(syntax|compiler)-[0-9a-f]{32}")
 
 
 @cache
 def version(stage: str) -> str:
     """Changes with any change to the code of that stage, `syntax` or `compiler`."""
     package = Path(__file__).parents[1]
-    sources = sorted(p for part in {"syntax", stage} for p in (package / part).glob("*.*"))
+    found = (p for part in {"syntax", stage} for p in (package / part).iterdir())
+    sources = sorted(p for p in found if p.suffix in (".py", ".tx"))
     return digest(*(p.read_text("utf-8") for p in [*sources, package / "limits.py"]))
 
 
@@ -31,25 +38,59 @@ class Cache:
     def __init__(self, stage: str) -> None:
         from platformdirs import user_cache_path
 
-        root = os.environ.get("RULEWRIGHT_CACHE") or user_cache_path("rulewright")
-        self.folder = Path(root) / f"{stage}-{version(stage)}"
-        self.stage = stage
+        self.root = Path(os.environ.get("RULEWRIGHT_CACHE") or user_cache_path("rulewright"))
+        self.folder = self.root / f"{stage}-{version(stage)}"
 
     def get(self, key: str) -> Any:
+        path = self.folder / key
         try:
-            checksum, _, text = (self.folder / key).read_text("utf-8").partition("\n")
-            return json.loads(text) if checksum == digest(key, text) else None
-        except (OSError, ValueError):
+            checksum, _, text = read_bytes(path, path.stat().st_size).decode().partition("\n")
+        except (InputError, OSError, ValueError):
             return None
+        if checksum != digest(key, text):
+            return None
+        with suppress(OSError):
+            os.utime(path)  # Pruning keeps what was used last.
+        return json.loads(text)
 
     def put(self, key: str, data: Any) -> None:
-        text = json.dumps(data, separators=(",", ":"))
-        with suppress(OSError):
-            if not self.folder.is_dir():
-                self._drop_old_versions()
-            write_atomically(self.folder / key, f"{digest(key, text)}\n{text}")
+        path, text = self.folder / key, json.dumps(data, separators=(",", ":"))
+        with suppress(InputError, OSError):
+            if self.folder.is_file():
+                self.folder.unlink()
+            if os.path.lexists(path) and (path.is_symlink() or not path.is_file()):
+                _remove(path)
+            self._prune_if_due()
+            write_atomically(path, f"{digest(key, text)}\n{text}", durable=False)
 
-    def _drop_old_versions(self) -> None:
-        for folder in self.folder.parent.glob(f"{self.stage}-*"):
-            if time.time() - folder.stat().st_mtime > _UNUSED_SECONDS:
-                shutil.rmtree(folder, ignore_errors=True)
+    def _prune_if_due(self) -> None:
+        stamp = self.folder / "pruned"
+        if not stamp.exists() or abs(time.time() - stamp.stat().st_mtime) > _PRUNING_SECONDS:
+            prune(self.root)
+            self.folder.mkdir(parents=True, exist_ok=True)
+            stamp.touch()
+
+
+def prune(root: Path) -> None:
+    """Keep the entries used last, of any version, as far as `MOST_BYTES` and a month back."""
+    folders = [f for f in root.glob("*-*") if _OURS.fullmatch(f.name) and not f.is_symlink()]
+    entries = []
+    for path in (path for folder in folders for path in folder.glob("*")):
+        with suppress(OSError):
+            status = path.lstat()
+            entries.append((status.st_mtime, status.st_size + _BLOCK, path))
+    room, oldest = MOST_BYTES, time.time() - _UNUSED_SECONDS
+    for used, size, path in sorted(entries, reverse=True):
+        room -= size
+        if room < 0 or used < oldest:
+            _remove(path)
+    for folder in folders:
+        with suppress(OSError):
+            folder.rmdir()
+
+
+def _remove(path: Path) -> None:
+    try:
+        path.unlink()
+    except OSError:
+        shutil.rmtree(path, ignore_errors=True)

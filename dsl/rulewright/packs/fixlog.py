@@ -6,7 +6,7 @@ A saved fix is one folder of `fixes/`, so that it arrives, whole, in one rename.
 from __future__ import annotations
 
 import json
-import tomllib
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,8 +14,8 @@ from typing import Any
 
 from rulewright.compiler.program import Declaration, Program
 from rulewright.diagnostics import InputError
-from rulewright.files import read_text
-from rulewright.packs.manifest import Pack, require_inside
+from rulewright.files import tidy
+from rulewright.packs.manifest import Pack, parse_toml, require_inside
 
 FORMAT = 1
 LOG, CHANGE, REVERTED = "log.toml", "change.rules", "change.rules.reverted"
@@ -53,8 +53,8 @@ def folder_of(pack: Pack) -> Path:
 
 def files_of(pack: Pack) -> list[Path]:
     folder = folder_of(pack)
-    paths = [*folder.glob(LOG), *sorted(folder.glob(f"[!.]*/{LOG}"))]
-    return [require_inside(path, pack.root) for path in paths]
+    paths = [folder / LOG, *sorted(fix / LOG for fix in folder.glob("[!.]*"))]
+    return [require_inside(path, pack.root) for path in paths if os.path.lexists(path)]
 
 
 def entries(pack: Pack) -> list[Entry]:
@@ -67,17 +67,14 @@ def entries(pack: Pack) -> list[Entry]:
         ):
             raise InputError(f"{path}: each entry is a `[[fix]]` table with an `id` and a `said`.")
         for table in tables:
-            id_, said, reading, when, compiler = (str(table.get(key, "")) for key in _KEYS)
+            id_, said, reading, when, compiler = (tidy(str(table.get(key, ""))) for key in _KEYS)
             found.append(Entry(id_, said, reading, when, compiler, path))
     return found
 
 
 def read_toml(path: Path, newest: int) -> dict[str, Any]:
     """A file that begins with its `format`."""
-    try:
-        data = tomllib.loads(read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: {error}. Correct it: the file must be TOML.") from None
+    data = parse_toml(path)
     if not isinstance(data.get("format"), int):
         raise InputError(f"{path}: the format is missing. Add the line `format = {newest}`.")
     if data["format"] > newest:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from rulewright.compiler.program import Declaration, Program
 from rulewright.diagnostics import Diagnostic, InputError, Place, did_you_mean
-from rulewright.files import read_text
+from rulewright.files import read_text, tidy
 from rulewright.packs import fixlog
 from rulewright.packs.manifest import Pack, require_inside
 
@@ -36,12 +36,16 @@ def folder_of(pack: Pack) -> Path:
     return require_inside(pack.proof / "ledger", pack.proof)
 
 
+def files_of(pack: Pack) -> list[Path]:
+    return [require_inside(path, pack.proof) for path in sorted(folder_of(pack).glob("[!.]*.tsv"))]
+
+
 def rows_of(packs: Sequence[Pack]) -> list[Row]:
     """In the order written, bases first. Each fix in force is a row, unless it has one already."""
     rows: list[Row] = []
     for pack in packs:
-        for path in sorted(folder_of(pack).glob("[!.]*.tsv")):
-            rows += read(require_inside(path, pack.proof), pack.name)
+        for path in files_of(pack):
+            rows += read(path, pack.name)
         listed = {row.id for row in rows}
         rows += [
             Row(fix.id, pack.title, "Fix log", fix.said, "Fixes", pack.name, str(fix.file))
@@ -54,7 +58,7 @@ def rows_of(packs: Sequence[Pack]) -> list[Row]:
 def read(path: Path, pack: str) -> Iterator[Row]:
     file = str(path)
     positions: list[int] = []
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    for number, line in enumerate(tidy(read_text(path)).split("\n"), 1):
         if line.lstrip('"').startswith("#"):
             found = re.search(r"rulewright ledger, format (\d{1,9})", line)
             if found and int(found[1]) > FORMAT:
@@ -105,7 +109,7 @@ def check_ids(program: Program, packs: Sequence[Pack]) -> Iterator[Diagnostic]:
             if id_ in known and known[id_].pack in sees:
                 continue
             unknown += 1
-            near = [i for i, row in known.items() if row.pack in sees]
+            near = (i for i, row in known.items() if row.pack in sees)
             hint = "Add its row to a `.tsv` file in the pack's `ledger` folder."
             hint = did_you_mean(id_, near, hint) if unknown <= _MOST_SUGGESTIONS else hint
             column = program.sources[declaration.file].split("\n")[line - 1].find(id_) + 1 or 1

@@ -6,6 +6,7 @@ import gc
 import multiprocessing
 import os
 import threading
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,6 +29,7 @@ from rulewright.syntax.tree import pack_tree
 LOOSE = "(loose files)"
 """Files from outside any pack form a pack of this name, on top of the one they run against."""
 _WORTH_A_POOL = 60_000
+_MOST_PACKS = 32
 
 
 @dataclass(frozen=True)
@@ -120,6 +122,11 @@ def _with_bases(pack: Pack, done: list[Pack], above: list[Pack]) -> list[Pack]:
             f"{pack.root / MANIFEST}: packs extend each other ({chain}). Remove one link."
         )
     if pack not in done:
+        if len(done) + len(above) >= _MOST_PACKS:
+            raise InputError(
+                f"{above[0].root / MANIFEST}: with all that it extends, this is more than "
+                f"{_MOST_PACKS} packs. Merge some."
+            )
         for base in pack.bases():
             _with_bases(base, done, [*above, pack])
         if twin := next((other for other in done if other.name == pack.name), None):
@@ -142,6 +149,7 @@ def _read(
     problems: list[Diagnostic],
 ) -> list[SourceFile]:
     texts = {str(path): unsaved[path] if path in unsaved else read_text(path) for path, _ in placed}
+    texts = {file: unicodedata.normalize("NFC", text) for file, text in texts.items()}
     trees = {file: cache.get(digest("tree", text)) for file, text in texts.items()}
     cold = sorted(
         (file for file, tree in trees.items() if tree is None), key=lambda f: -len(texts[f])

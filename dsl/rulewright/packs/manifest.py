@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import errno
+import os
 import re
 import tomllib
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from rulewright import limits
 from rulewright.diagnostics import InputError, did_you_mean
-from rulewright.files import read_text
+from rulewright.files import read_text, tidy
 
 FORMAT = 1
 MANIFEST = "pack.toml"
@@ -23,6 +27,14 @@ _KEYS = {
 }
 _NAME = re.compile(r"\w[\w.-]*")
 _EXTENDS = re.compile(r"(.*?)\s*((?:[<>=!~]=|[<>])[^/\\]*)?")
+_TOML_TEXT = re.compile(
+    r'"""(?:\\[\s\S]|[^"]|"(?!""))*+"{0,5}|"(?:\\.|[^"\n])*+"?|#.*'
+    r"|'{3}(?:[^']|'(?!''))*+'{0,5}|'[^'\n]*+'?"
+)
+_DEEP_KEY = re.compile(r"(?:\.[^.,=\n]*+){16}")
+"""The TOML parser's time and memory grow with the square of the number of parts in a key."""
+_LONGEST = 255
+"""Characters in a name, a version or an entry of `extends`."""
 _PACKAGE = Path(__file__).resolve().parents[1]
 BUNDLE = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
 """Holds `stdlib/`, `packs/` and `conformance/`: inside the wheel, or the root of a checkout."""
@@ -49,10 +61,10 @@ class Pack:
 
     def rule_files(self) -> list[Path]:
         scenarios = self.proof / "scenarios"
-        return [path for path in _files(self.root) if not path.is_relative_to(scenarios)]
+        return [path for path in rule_files_in(self.root) if not path.is_relative_to(scenarios)]
 
     def scenario_files(self) -> list[Path]:
-        return _files(self.proof / "scenarios", self.proof)
+        return rule_files_in(self.proof / "scenarios", self.proof)
 
     def bases(self) -> list[Pack]:
         return [self._base(entry) for entry in self.extends]
@@ -64,8 +76,8 @@ class Pack:
         if name in bundled_names():
             base = read_manifest(BUNDLE / "packs" / name)
         else:
-            folder = (self.root / name.replace("\\", "/")).resolve()
-            if folder.parent != self.root.parent or not (folder / MANIFEST).is_file():
+            folder = _real(self.root / name.replace("\\", "/"))
+            if folder.parent != self.root.parent or not os.path.isfile(folder / MANIFEST):  # noqa: PTH113
                 hint = "Name a bundled pack, or a pack in a folder beside this one, as `../base`."
                 raise InputError(
                     f"{where}: cannot extend `{name}`. {did_you_mean(name, bundled_names(), hint)}"
@@ -90,27 +102,40 @@ def _satisfies(version: str, versions: str, where: Path) -> bool:
         ) from None
 
 
-def _files(folder: Path, within: Path | None = None) -> list[Path]:
+def rule_files_in(folder: Path, within: Path | None = None) -> list[Path]:
     """Its `.rules` files, less hidden ones and those of packs nested inside it."""
+    within = within or folder
+    if len(folder.parts) - len(within.parts) > limits.NESTING:
+        raise InputError(f"{folder} is more than {limits.NESTING} folders deep. Move it up.")
     found: list[Path] = []
     for path in sorted(folder.iterdir()) if folder.is_dir() else ():
         if path.name.startswith(".") or not (path.is_dir() or path.suffix == ".rules"):
             continue
-        require_inside(path, within or folder)
+        require_inside(path, within)
         if not path.is_dir():
             found.append(path)
         elif not (path / MANIFEST).exists() and not path.is_symlink():
-            found += _files(path, within or folder)
+            found += rule_files_in(path, within)
     return found
 
 
 def require_inside(path: Path, folder: Path) -> Path:
     """Packs come from strangers, so none may reach out of its folder through a link."""
-    if not path.resolve().is_relative_to(folder.resolve()):
+    if not _real(path).is_relative_to(_real(folder)):
         raise InputError(
             f"{path} is a link that leaves the pack. Copy the file in, or remove the link."
         )
     return path
+
+
+def _real(path: Path) -> Path:
+    """As `resolve`, but a link that leads back to itself is an error on every Python."""
+    try:
+        path.stat()
+    except OSError as error:
+        if error.errno == errno.ELOOP:
+            raise InputError(f"{path} is a link that goes round in a loop. Remove it.") from None
+    return Path(os.path.realpath(path))
 
 
 def bundled_names() -> list[str]:
@@ -131,7 +156,7 @@ def find_pack(name: str | Path) -> Pack:
 
 def owner_of(file: Path) -> Pack | None:
     """The pack that a file belongs to."""
-    for folder in file.resolve().parents:
+    for folder in _real(file).parents:
         folder = (
             BUNDLE / "packs" / folder.name if folder.parent == BUNDLE / "conformance" else folder
         )
@@ -140,19 +165,29 @@ def owner_of(file: Path) -> Pack | None:
     return None
 
 
+def parse_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path)
+    if _DEEP_KEY.search(_TOML_TEXT.sub("", text)):
+        raise InputError(f"{path}: a key has too many parts. Use fewer dots.")
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        problem = error if isinstance(error, tomllib.TOMLDecodeError) else "a value is too large"
+        raise InputError(
+            f'{path}: {problem}. It is TOML: write `key = "value"`, with straight quotes and '
+            "plain spaces, and `/` in a path."
+        ) from None
+
+
 def read_manifest(root: Path) -> Pack:
     path = require_inside(root / MANIFEST, root)
-    try:
-        data = tomllib.loads(read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(
-            f'{path}: {error}. Each line reads `key = "value"`, with straight quotes.'
-        ) from None
+    data = parse_toml(path)
     if isinstance(data.get("extends"), str):
         data["extends"] = [data["extends"]]
+    data |= {key: tidy(value) for key, value in data.items() if isinstance(value, str)}
     _validate(data, path)
     title = data.get("title", data["name"])
-    extends = tuple(data.get("extends", ()))
+    extends = tuple(dict.fromkeys(data.get("extends", ())))
     return Pack(
         data["name"],
         data.get("version", "0.1.0"),
@@ -178,9 +213,17 @@ def _validate(data: dict[str, Any], path: Path) -> None:
             raise InputError(
                 f"{path}: `{key}` has the wrong sort of value. Write `{key} = {example}`."
             )
+        for item in [str(value)] if key in ("name", "version") else listed:
+            if len(item) > _LONGEST or re.search("[\0-\x1f]", item):
+                raise InputError(
+                    f"{path}: `{key}` is too long, or holds a control character. "
+                    "Shorten it, and write `/` in a path."
+                )
     if data.get("format") != FORMAT:
         raise InputError(f"{path}: the format is missing. Add the line `format = {FORMAT}`.")
-    if not _NAME.fullmatch(data.get("name", "")) or data["name"] == "stdlib":
+    # Many scripts write their vowels as marks, which `\w` does not match.
+    letters = "".join(c for c in data.get("name", "") if unicodedata.category(c)[0] != "M")
+    if not _NAME.fullmatch(letters) or data["name"] == "stdlib":
         raise InputError(
             f'{path}: the pack needs a name without spaces, as in `name = "my-table"`.'
         )

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import hashlib
-import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+import unicodedata
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from rulewright.diagnostics import InputError
-from rulewright.files import read_text, write_atomically
+from rulewright.files import read_text, tidy, write_atomically
 from rulewright.packs import fixlog, ledger
 from rulewright.packs.loader import Loaded, with_bases
 from rulewright.packs.manifest import MANIFEST, Pack, require_inside
@@ -18,7 +15,6 @@ from rulewright.packs.manifest import MANIFEST, Pack, require_inside
 FORMAT = 1
 APPROVAL = "approval.toml"
 SHIPPED, APPROVED, IN_REVIEW = "shipped", "approved", "in review"
-_PATIENCE = 120
 
 
 class Review(NamedTuple):
@@ -49,22 +45,24 @@ def review(pack: Pack) -> Review:
         return Review(SHIPPED if pack.bundled else IN_REVIEW)
     data = fixlog.read_toml(path, FORMAT)
     found = APPROVED if data.get("content") == content_hash(pack) else IN_REVIEW
-    return Review(found, str(data.get("by", "")), str(data.get("when", "")))
+    return Review(found, *(tidy(str(data.get(key, ""))) for key in ("by", "when")))
 
 
 def content_hash(pack: Pack) -> str:
     """Covers the manifest, rules, scenarios, ledger and fix log, of the pack and of its bases.
 
-    Moving the folder, or a checkout that changes line ends, leaves it the same.
+    Moving the folder, or a checkout that changes line ends or how accents are stored, leaves it
+    the same.
     """
-    summary = hashlib.sha256()
+    entries = []
     for each in with_bases(pack):
-        rows = sorted(ledger.folder_of(each).glob("[!.]*.tsv"))
+        rows = ledger.files_of(each)
         files = [*each.rule_files(), *each.scenario_files(), *rows, *fixlog.files_of(each)]
         for path in [*each.root.glob(MANIFEST), *files]:
             name = path.relative_to(each.root if path.is_relative_to(each.root) else each.proof)
-            summary.update(f"{each.name}/{name.as_posix()}\0{read_text(path)}\0".encode())
-    return f"sha256:{summary.hexdigest()}"
+            entry = f"{each.name}/{name.as_posix()}\0{read_text(path)}\0"
+            entries.append(unicodedata.normalize("NFC", entry).encode(errors="backslashreplace"))
+    return "sha256:" + hashlib.sha256(b"".join(sorted(entries))).hexdigest()
 
 
 def record_approval(pack: Pack, by: str, content: str) -> None:
@@ -74,18 +72,3 @@ def record_approval(pack: Pack, by: str, content: str) -> None:
 
 def now() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
-@contextmanager
-def locked(pack: Pack) -> Iterator[None]:
-    """One writer at a time. SQLite's lock works on every system, and dies with its process."""
-    path = require_inside(pack.root / ".lock", pack.root)
-    try:
-        with closing(sqlite3.connect(path, _PATIENCE, isolation_level=None)) as lock:
-            lock.execute("PRAGMA journal_mode = OFF")
-            lock.execute("BEGIN EXCLUSIVE")
-            yield
-    except sqlite3.Error as error:
-        raise InputError(
-            f"{path} cannot be locked: {error}. If no other save is running, delete it."
-        ) from None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -66,6 +67,8 @@ class _Handler(SimpleHTTPRequestHandler):
         file = file / "index.html" if urlsplit(self.path).path.endswith("/") else file
         if self.headers.get("Host", "").split(":")[0] not in ("127.0.0.1", "localhost"):
             self.send_error(HTTPStatus.FORBIDDEN, "This preview answers only on localhost")
+        elif not Path(os.path.realpath(file)).is_relative_to(self.preview.folder):
+            self.send_error(HTTPStatus.FORBIDDEN, "This is a link that leaves the site")
         elif self.path == _EDITION:
             self.reply(edition.encode())
         elif file.suffix == ".html" and file.is_file():

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from rulewright.diagnostics import InputError
 from rulewright.files import read_text, write_atomically
+from rulewright.locks import locked
 from rulewright.packs.ledger import folder_of
 from rulewright.packs.manifest import Pack, require_inside
 
@@ -50,13 +51,14 @@ def hints(pack: Pack) -> dict[str, Sequence[str]]:
 
 def update(pack: Pack, found: Sequence[Requirement], in_scope: Callable[[str], bool]) -> Path:
     """One line for each id, so that changes merge and can be reviewed."""
-    proven = {id_: record for id_, record in read(pack).items() if not in_scope(id_)}
-    for each in found:
-        if each.proof or each.status == "duplicate":
-            proven[each.id] = [each.status, *(each.proof[:2] if each.proof else ("", ""))]
-    lines = (f"{json.dumps(id_)}: {json.dumps(proven[id_])}" for id_ in sorted(proven))
-    text = f'{{"format": {FORMAT}, "proven": {{\n' + ",\n".join(lines) + "\n}}\n"
-    write_atomically(location(pack), text)
+    with locked(folder_of(pack)):
+        proven = {id_: record for id_, record in read(pack).items() if not in_scope(id_)}
+        for each in found:
+            if each.proof or each.status == "duplicate":
+                proven[each.id] = [each.status, *(each.proof[:2] if each.proof else ("", ""))]
+        lines = (f"{json.dumps(id_)}: {json.dumps(proven[id_])}" for id_ in sorted(proven))
+        text = f'{{"format": {FORMAT}, "proven": {{\n' + ",\n".join(lines) + "\n}}\n"
+        write_atomically(location(pack), text)
     return location(pack)
 
 

@@ -17,6 +17,7 @@ from typing import NamedTuple
 from rulewright.compiler.fingerprint import digest
 from rulewright.diagnostics import InputError
 from rulewright.files import read_text, write_atomically
+from rulewright.locks import locked
 from rulewright.packs import ledger
 from rulewright.packs.ledger import Row
 from rulewright.packs.loader import with_bases
@@ -43,12 +44,17 @@ def import_list(pack: Pack, source: Path, name: str = "") -> Imported:
     if source.resolve().parent == path.resolve().parent and source.suffix == ".tsv":
         raise InputError(f"{source} is inside the ledger already. Move it out, then import it.")
     items = ledger_sources.read(source)
+    with locked(path.parent):
+        return _merge(pack, source, items, path)
+
+
+def _merge(pack: Pack, source: Path, items: list[Item], path: Path) -> Imported:
     rows = ledger.rows_of(with_bases(pack))
     old = {row.id: row for row in rows if row.file == str(path)}
     _check_given(items, source, {row.id: row for row in rows if row.id not in old})
     prints = _stored_fingerprints(path)
     items = _recognised(items, old, prints)
-    items = _numbered(items, name, {row.id for row in rows})
+    items = _numbered(items, path.stem, {row.id for row in rows})
     ids = {item.id for item in items}
     left_over = [row for row in old.values() if row.id not in ids]
     text = io.StringIO()

@@ -8,9 +8,17 @@ import re
 from pathlib import Path
 
 from rulewright.diagnostics import InputError
-from rulewright.files import short_path, write_atomically
+from rulewright.files import short_path, tidy, write_together
+from rulewright.locks import locked
 from rulewright.packs.loader import load
-from rulewright.packs.manifest import FORMAT, MANIFEST, Pack, bundled_names, find_pack
+from rulewright.packs.manifest import (
+    FORMAT,
+    MANIFEST,
+    Pack,
+    bundled_names,
+    find_pack,
+    require_inside,
+)
 from rulewright.testing import snapshots
 from rulewright.testing.report import describe_failure
 from rulewright.testing.suite import Suite
@@ -63,16 +71,22 @@ def start_pack(folder: Path, extends: str | None = None) -> list[Path]:
     for scenario in suite.scenarios():
         if scenario.file == str(scenarios) and not (outcome := suite.run(scenario).outcome).passed:
             raise InputError(f"{extends} breaks the first scenario:\n{describe_failure(outcome)}")
-    for path, text in texts.items():
-        write_atomically(path, text)
-    suite.save()
-    write_atomically(root / MANIFEST, manifest_text(pack))
+    traces = snapshots.as_text(suite.fresh[str(scenarios)])
+    write_pack(pack, texts | {snapshots.location(scenarios): traces})
     return files
+
+
+def write_pack(pack: Pack, texts: dict[Path, str]) -> None:
+    """Write a new pack whole or not at all, and over nothing."""
+    texts = texts | {pack.root / MANIFEST: manifest_text(pack)}
+    with locked(pack.root):
+        require_room(pack.root, list(texts))
+        write_together({require_inside(path, pack.root): text for path, text in texts.items()})
 
 
 def pack_name(root: Path, bases: tuple[str, ...]) -> str:
     """The folder's name, changed if need be so that no other pack has it."""
-    name = re.sub(r"[^\w.-]+", "-", root.name).strip(".-") or "my-table"
+    name = re.sub(r"[^\w.-]+", "-", tidy(root.name)).strip(".-")[:200] or "my-table"
     while name in ("stdlib", *bundled_names(), *bases):
         name = f"my-{name}"
     return name

@@ -9,7 +9,14 @@ from pathlib import Path
 from rulewright.compiler.program import Declaration
 from rulewright.diagnostics import InputError
 from rulewright.packs.loader import Loaded, load
-from rulewright.packs.manifest import MANIFEST, Pack, find_pack, owner_of
+from rulewright.packs.manifest import (
+    MANIFEST,
+    Pack,
+    find_pack,
+    owner_of,
+    require_inside,
+    rule_files_in,
+)
 
 
 @dataclass(frozen=True)
@@ -41,9 +48,12 @@ def select(targets: Sequence[str], against: str | None = None) -> list[Selection
             and (owner_of(path) or chosen or owner_of(path / "_"))
         )
         if path.is_file() and path.name != MANIFEST:
-            found = [path.resolve()]
+            home = owner_of(path.parent / "_")
+            found = [
+                (require_inside(path, home.proof) if home and not home.bundled else path).resolve()
+            ]
         elif inside and targets:
-            found = sorted(path.resolve().rglob("*.rules"))
+            found = rule_files_in(path.resolve())
         elif path.suffix == ".rules":
             raise InputError(f"{target} does not exist. Check its path.")
         else:

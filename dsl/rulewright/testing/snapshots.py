@@ -3,12 +3,21 @@
 from __future__ import annotations
 
 import difflib
+import re
+import tempfile
+import unicodedata
 from collections.abc import Collection, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 
 from rulewright.diagnostics import InputError
+from rulewright.files import read_text, write_atomically
+from rulewright.locks import locked
 from rulewright.packs.manifest import Pack, owner_of, require_inside
 from rulewright.testing.director import Failure
+
+FORMAT = 1
+_MOST_BYTES = 50_000_000
 
 
 def location(scenario_file: Path) -> Path:
@@ -30,39 +39,51 @@ def read(scenario_file: Path) -> dict[str, str]:
     from syrupy.extensions.amber.serializer import AmberDataSerializer, MalformedAmberFile
 
     path = location(scenario_file)
-    try:
-        found = AmberDataSerializer.read_file(str(path))
-    except (MalformedAmberFile, UnicodeDecodeError, OSError):
-        raise InputError(
-            f"{path} cannot be read. Delete it, then run `rulewright test --update`."
-        ) from None
+    if not path.exists():
+        return {}
+    text = unicodedata.normalize("NFC", read_text(path, _MOST_BYTES))
+    advice = "Delete it, then run `rulewright test --update`."
+    if (marked := re.match(r"# serializer version: (\d{1,9})", text)) and int(marked[1]) > FORMAT:
+        raise InputError(f"{path}: its format is newer than this Rulewright. Upgrade it.")
+    if re.search(r"(?m)^<{7} ", text):
+        raise InputError(f"{path} holds a merge conflict. {advice}")
+    with ExitStack() as stack:
+        plain = path
+        if path.read_bytes() != text.encode():  # Syrupy reads only plain UTF-8, and from a file.
+            plain = Path(stack.enter_context(tempfile.TemporaryDirectory()), "plain")
+            plain.write_text(text, "utf-8")
+        try:
+            found = AmberDataSerializer.read_file(str(plain))
+        except MalformedAmberFile:
+            raise InputError(f"{path} cannot be read. {advice}") from None
     return {snapshot.name: str(snapshot.data) for snapshot in found}
 
 
-def write(scenario_file: Path, traces: Mapping[str, str]) -> None:
-    """Syrupy writes to a temporary file and then renames it."""
+def as_text(traces: Mapping[str, str]) -> str:
+    """What a snapshot file holds. Syrupy writes only to a file, by a name that runs would share."""
     from syrupy.data import Snapshot, SnapshotCollection
     from syrupy.extensions.amber.serializer import AmberDataSerializer
 
-    path = location(scenario_file)
-    if not traces:
-        path.unlink(missing_ok=True)
-        return
-    collection = SnapshotCollection(location=str(path))
-    for name, trace in traces.items():
-        collection.add(Snapshot(name=name, data=trace))
-    path.parent.mkdir(exist_ok=True)
-    require_inside(Path(f"{path}.tmp"), path.parent)
-    AmberDataSerializer.write_file(collection)
+    with tempfile.TemporaryDirectory() as folder:
+        collection = SnapshotCollection(location=str(Path(folder, "draft")))
+        for name, trace in traces.items():
+            collection.add(Snapshot(name=name, data=trace))
+        AmberDataSerializer.write_file(collection)
+        return Path(collection.location).read_text("utf-8")
 
 
 def merge(scenario_file: Path, fresh: Mapping[str, str], titles: Collection[str]) -> bool:
     """Store `fresh` over what is there, keeping only `titles`. True if that changed the file."""
-    stored = read(scenario_file)
-    traces = {name: trace for name, trace in {**stored, **fresh}.items() if name in titles}
-    if traces != stored:
-        write(scenario_file, traces)
-    return traces != stored
+    with locked(scenario_file.parent):
+        stored = read(scenario_file)
+        traces = {name: trace for name, trace in {**stored, **fresh}.items() if name in titles}
+        if traces == stored:
+            return False
+        if traces:
+            write_atomically(location(scenario_file), as_text(traces))
+        else:
+            location(scenario_file).unlink()
+        return True
 
 
 def _lines(trace: str) -> list[str]:

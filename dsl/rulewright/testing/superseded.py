@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rulewright.files import read_text, write_atomically
+from rulewright.locks import locked
 from rulewright.packs.manifest import require_inside
 from rulewright.syntax.parser import parse
 from rulewright.testing.runner import Outcome
@@ -52,7 +53,8 @@ def revise(suite: Suite, results: Sequence[Result], reason: str = "") -> Revisio
         ):
             broken.setdefault(title, outcome)
     if broken or dropped:
-        _rewrite(path, broken, dropped, reason or DRAFT_REASON)
+        with locked(path.parent):
+            _rewrite(path, broken, dropped, reason or DRAFT_REASON)
     retired = broken if reason else {}
     settled = (_settled(result, retired, dropped) for result in results)
     return Revision(path, len(broken), dropped, [result for result in settled if result])
@@ -83,7 +85,8 @@ def _rewrite(path: Path, broken: dict[str, Outcome], stale: Collection[str], rea
             del lines[start : mark.last_line + gap]
         elif title in new:
             del new[title]
-            lines[start : mark.last_line] = [mark_text(title, reason)]
+            if reason != DRAFT_REASON:  # Another run may have given it a reason meanwhile.
+                lines[start : mark.last_line] = [mark_text(title, reason)]
     kept = "\n".join(lines).rstrip("\n") + "\n"
     added = [f"# {_change(new[title])}\n{mark_text(title, reason)}\n" for title in new]
     if added or kept not in (_HEADING, "\n"):

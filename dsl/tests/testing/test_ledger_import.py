@@ -33,7 +33,7 @@ def bring(make_pack, cli, tmp_path):
         (
             "a.csv",
             "sep=;\r\nMy list;;\r\n;;\r\n ID ;Section;Text\r\nr.1;Épée;Cuts\r\n;;\r\n",
-            "cp1252",
+            "utf-8-sig",
         ),
         ("a.txt", 'Section\tID\tText\nÉpée\tr.1\t"Cuts\ntwice"\n', "utf-16"),
         ("a.tsv", 'id\tsection\ttext\nr.1\tÉpée\t"Cuts twice\n', "utf-8-sig"),

@@ -12,7 +12,7 @@ import click
 from rulewright.cli import output
 from rulewright.diagnostics import CompileError, InputError
 from rulewright.files import short_path
-from rulewright.packs.loader import load
+from rulewright.packs.loader import load, with_bases
 from rulewright.packs.manifest import BUNDLE, Pack, bundled_names, find_pack
 
 _NEEDED = ("mkdocs", "material", "watchfiles")
@@ -86,7 +86,7 @@ def _build(source: str, out: Path, strict: bool, roadmap: bool, manual: bool, fo
 
 
 def _folders(pack: Pack) -> list[Path]:
-    return [pack.root, pack.proof, *(path for base in pack.bases() for path in _folders(base))]
+    return [path for each in with_bases(pack) for path in (each.root, each.proof)]
 
 
 def _serve(out: Path, port: int, folders: list[Path], build: Callable[[], bool]) -> None:

@@ -79,7 +79,9 @@ def _confirmed(proposal: Proposal, format_: str) -> bool:
         return False
     try:
         return click.confirm(f"\nSave it in {short_path(proposal.pack.root)}?", err=True)
-    except click.Abort:
+    except click.Abort as error:
+        if isinstance(error.__context__, KeyboardInterrupt):
+            raise KeyboardInterrupt from None
         return False
 
 

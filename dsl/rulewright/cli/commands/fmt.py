@@ -11,7 +11,7 @@ import click
 
 from rulewright.cli import output
 from rulewright.diagnostics import InputError
-from rulewright.files import read_text, short_path, write_atomically
+from rulewright.files import read_text, short_path, write_together
 from rulewright.packs.loader import syntax_errors
 from rulewright.syntax.formatter import format_text
 
@@ -31,7 +31,9 @@ def command(paths: tuple[Path, ...], check: bool, diff: bool, format_: str) -> N
     tidy = {f: format_text(text, short_path(f)) for f, text in texts.items() if f not in broken}
     changed = [file for file, text in tidy.items() if text != texts[file]]
     for file in () if check else changed:
-        write_atomically(file, tidy[file])
+        if read_text(file) not in (texts[file], tidy[file]):
+            raise InputError(f"{short_path(file)} was saved meanwhile. Run `fmt` again.")
+    write_together({file: tidy[file] for file in changed if not check})
     if format_ == "json":
         found = [problem.as_json() for problem in problems]
         output.print_json({"changed": list(map(str, changed)), "diagnostics": found})
@@ -53,6 +55,8 @@ def _named(path: Path) -> list[Path]:
         if found := list(_inside(path)):
             return found
         raise InputError(f"{path} holds no .rules file. Name a pack's folder, or a rule file.")
+    if path.is_symlink():
+        raise InputError(f"{path} is a link. Name the file that it leads to.")
     if path.exists() and path.suffix.lower() != ".rules":
         raise InputError(f"{path} is not a .rules file. Name a pack's folder, or a rule file.")
     return [path]
@@ -60,11 +64,12 @@ def _named(path: Path) -> list[Path]:
 
 def _inside(folder: Path) -> Iterator[Path]:
     """Links are not followed: a stranger's pack must not rewrite files elsewhere."""
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith(".") or path.is_symlink():
-            continue
+    waiting = [folder]
+    while waiting:
+        path = waiting.pop()
         if path.is_dir():
-            yield from _inside(path)
+            inner = (p for p in path.iterdir() if not (p.name.startswith(".") or p.is_symlink()))
+            waiting += sorted(inner, reverse=True)
         elif path.suffix == ".rules":
             yield path
 
