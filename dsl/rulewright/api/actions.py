@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice, product
 from typing import Any
 
@@ -18,7 +19,9 @@ from rulewright.runtime.game import Game
 from rulewright.runtime.values import Refusal, RuleError, Thing, attribute
 
 _CREATURE = "kind creature"
+_UNLISTED = f"{ACTION}.unlisted"
 _MOST_TRIED = 2000
+_Known = Callable[[], list[Thing]]
 _SAMPLES: dict[str, tuple[Any, ...]] = {
     "number": (1, 5),
     "text": ("a",),
@@ -53,8 +56,6 @@ class Form:
     wordings: tuple[tuple[Part, ...], ...]
     required: tuple[Field, ...]
     optional: tuple[Field, ...]
-    is_part: bool
-    """Other rules are made of it, and it lacks a body, or a cost or other field line."""
 
 
 def forms(program: Program) -> dict[str, Form]:
@@ -65,12 +66,13 @@ def forms(program: Program) -> dict[str, Form]:
             if isinstance(wording.parts[0], Slot) and wording.parts[1:]:
                 said[wording.signature.key][wording.parts] = None
                 verbs[_outline(wording.parts)].add(wording.signature.key)
-        made = {use[5:] for d in program.declarations for use in d.uses if use[:5] == "make "}
+        rules = [d.uses for d in program.declarations if d.kind == "rule"]
         found = {}
         for shape in program.symbols.shapes.values():
             if shape.sort == "action" and not program.definitions[shape.key].removed:
                 wordings = sorted(said[shape.key], key=lambda p: _awkwardness(shape, p, verbs))
-                found[shape.name] = _form(program, shape, tuple(wordings), shape.key in made)
+                ruled = {use for uses in rules if f"on {shape.key}" in uses for use in uses}
+                found[shape.name] = _form(program, shape, tuple(wordings), ruled)
         program.shared["action forms"] = found
     return program.shared["action forms"]  # type: ignore[no-any-return]
 
@@ -88,8 +90,9 @@ def _awkwardness(shape: Shape, parts: tuple[Part, ...], verbs: Mapping[str, set[
 
 
 def _form(
-    program: Program, shape: Shape, wordings: tuple[tuple[Part, ...], ...], is_used: bool
+    program: Program, shape: Shape, wordings: tuple[tuple[Part, ...], ...], ruled: set[str]
 ) -> Form:
+    """`ruled` is what the global rules for it use. A role of its own that they fill is theirs."""
     symbols, lineage = program.symbols, program.symbols.lineage(shape.key)
     own = [program.definitions[key] for key in lineage[: lineage.index(ACTION)]]
     uses = {use for definition in own for d in definition.declarations for use in d.uses}
@@ -98,14 +101,14 @@ def _form(
     fields = {field.slot: field for field in reversed(list(symbols.fields(shape.key)))}
     optional = dict(shape.parameters)
     for slot, field in fields.items():
-        if field.roles and slot != ACTOR and f"read {slot}" in uses:
+        is_filled = f"write {slot}" in ruled and not slot.startswith(f"{ACTION}.")
+        if field.roles and slot != ACTOR and f"read {slot}" in uses and not is_filled:
             optional.setdefault(slot, slot in defaulted or not symbols.is_a(field.type, _CREATURE))
     return Form(
         shape,
         wordings,
         tuple(fields[slot] for slot in optional if not optional[slot]),
         tuple(fields[slot] for slot in optional if optional[slot]),
-        is_used and not shape.granted_by and not {"line", "body"} <= {c.role for c in clauses},
     )
 
 
@@ -145,12 +148,10 @@ def _grouped(value: str) -> str:
 
 def legal(game: Game, actor: Thing, only: str) -> Iterator[Action]:
     engine, program = game.engine, game.engine.program
-    known, who = _at_hand(game, actor), words.spell(game, actor)
+    known, who = cache(lambda: _at_hand(game, actor)), words.spell(game, actor)
     for form in [form_named(program, only)] if only else forms(program).values():
         granter = form.shape.granted_by and engine.kind(form.shape.granted_by)
-        if form.is_part or (
-            granter and not any(isinstance(t, granter) for t in (actor, *actor.attachments))
-        ):
+        if granter and not any(isinstance(t, granter) for t in (actor, *actor.attachments)):
             continue
         needs = {f.name: f.type for f in form.required if f.type in _SAMPLES}
         listed: dict[str, Action] = {}
@@ -164,21 +165,24 @@ def legal(game: Game, actor: Thing, only: str) -> Iterator[Action]:
 
 def _at_hand(game: Game, actor: Thing) -> list[Thing]:
     """What is in play, then the entries of all that the actor bears, carries or knows."""
-    reached, entries = [actor], dict[Thing, None]()
+    reached, seen, entries = [actor], {actor}, dict[Thing, None]()
     for holder in reached:
-        held = (value for value in vars(holder).values() if isinstance(value, tuple))
-        for thing in (item for items in held for item in items if isinstance(item, Thing)):
+        values = vars(holder).values()
+        listed = [item for value in values if type(value) is tuple for item in value]
+        named = [value for value in values if isinstance(value, Thing) and value.frozen]
+        for thing in [item for item in listed if isinstance(item, Thing)] + named:
             if thing.bearer is not thing and not thing.rules.is_event:
                 if thing.rules.shape.sort == "entry":
                     entries[game.engine.entry(type(thing))] = None
-                if not thing.frozen and thing not in reached:
+                if not thing.frozen and thing not in seen:
+                    seen.add(thing)
                     reached.append(thing)
-    named = (value for value in game.table.names.values() if isinstance(value, Thing))
+    named = [value for value in game.table.names.values() if isinstance(value, Thing)]
     present = sorted(dict.fromkeys([*game.table.in_play, *named]), key=lambda t: t is actor)
     return [*present, *entries]
 
 
-def _choices(game: Game, form: Form, known: list[Thing]) -> Iterator[list[tuple[Field, Any]]]:
+def _choices(game: Game, form: Form, known: _Known) -> Iterator[list[tuple[Field, Any]]]:
     """Every set of required arguments: alone, and with one optional argument at a time."""
 
     def each(field: Field) -> list[tuple[Field, Any]]:
@@ -190,7 +194,7 @@ def _choices(game: Game, form: Form, known: list[Thing]) -> Iterator[list[tuple[
         yield from ([*required, extra] for extra in extras)
 
 
-def _candidates(game: Game, type_: str, known: list[Thing]) -> tuple[Any, ...]:
+def _candidates(game: Game, type_: str, known: _Known) -> tuple[Any, ...]:
     symbols = game.engine.symbols
     if type_ in _SAMPLES or type_ == "truth":
         return _SAMPLES.get(type_, (True, False))
@@ -198,14 +202,14 @@ def _candidates(game: Game, type_: str, known: list[Thing]) -> tuple[Any, ...]:
         return tuple((one,) for one in _candidates(game, element(type_), known))
     if type_ in symbols.scales:
         return tuple(game.engine.members(type_))
-    return tuple(thing for thing in known if symbols.is_a(thing.key, type_))
+    return tuple(thing for thing in known() if symbols.is_a(thing.key, type_))
 
 
 def _is_possible(game: Game, form: Form, actor: Thing, given: list[tuple[Field, Any]]) -> bool:
     def attempt() -> bool:
         action = game.engine.kind(form.shape.key)()
         vars(action).update({attribute(field.slot): value for field, value in given}, actor=actor)
-        return game.is_possible(game.prepare(action))
+        return not game.read(game.prepare(action), _UNLISTED) and game.is_possible(action)
 
     try:
         return game.transact(lambda: game.suppose(attempt))
