@@ -1,130 +1,148 @@
 """Plays random legal actions, and checks what must hold after each one.
 
-    python dsl/fuzz/random_play.py srd5 --steps 100000 --seed 1
-
 A fault prints its fight's seed and the lines that led to it. `--seed` with that number replays it.
 """
 
 from __future__ import annotations
 
-import json
+import gc
+import re
 import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache
 from random import Random
 from typing import Any
 
 import click
 
 import rulewright as rw
+from fuzz.harness import Hang, require, time_limit
 from rulewright.api import actions, transcript
 from rulewright.api.ruleset import lines_of
 
-FIGHT_STEPS = 60
-CHECK_EVERY = 10
+FIGHT_STEPS = 120
+RESTORE_EVERY = 10
 INVARIANT = "each one in every creature where one.hp < 0 or one.hp > one.max_hp or one.temp_hp < 0"
+_NAMES = ("ann", "bo", "cy", "di")
 _GEAR = {"weapon": "wielding", "armor": "wearing", "item": "carrying"}
-_KNOWN = {"feature": "gains", "feat": "gains", "spell": "spells"}
+_SPELLS = {"pf2e": "spell dc 20, innate"}
+"""How a game gives a creature spells, where it is not with `spells`."""
+_ACTIONS_TRIED = 6
+_WARM = 2000
+_NUMBERS = (0, 1, 1, 2, 3, 5, 5, 10, 30, -5)
+Move = Callable[[rw.Game], rw.Result]
 
 
-class Fault(Exception):
-    """Something that must always hold did not."""
-
-
-def state(game: rw.Game) -> Any:
-    return json.loads(game.save())["state"]
+@cache
+def entries(rules: rw.Ruleset, kind: str) -> list[str]:
+    try:
+        return rules.entries(kind)
+    except rw.InputError:
+        return []
 
 
 class Fight:
-    """Four creatures, from the catalogue where it has some, acting at random."""
+    """Four creatures that act at random, first outside an encounter and then in one.
+
+    A twin of the game is restored from a save every few steps. It is shown only the lines that
+    stand: no refusal, no undone line, no listing and no reading. It must play and end the same.
+    """
 
     def __init__(self, rules: rw.Ruleset, seed: int, counts: Counter[str] | None = None) -> None:
         self.rules = rules
         self.random = Random(seed)
-        self.game = rw.Game(rules, seed)
+        self.game, self.twin = rw.Game(rules, seed), rw.Game(rules, seed)
         self.counts = Counter[str]() if counts is None else counts
+        self.base = lines_of(rules).loaded.packs[0].name
+        self.forms = actions.forms(lines_of(rules).program)
         self.trace: list[rw.Step] = []
         self.lines: list[str] = []
-        self.checking = False
 
-    def entries(self, kind: str) -> list[str]:
-        try:
-            return self.rules.entries(kind)
-        except rw.InputError:
-            return []
+    # Setting up
 
     def set_up(self) -> None:
-        pick = self.random.choice
-        for i, name in enumerate(("ann", "bo", "cy", "di")):
-            stock = self.entries("creature") if i % 2 else []
+        for i, name in enumerate(_NAMES):
+            stock = (entries(self.rules, "creature"), [])[i % 3 == 0]
             fields: dict[str, object] = {"side": str(i % 2), "square": [i % 2, i // 2]}
-            fields |= {} if stock else {"hp": self.random.randint(5, 60)}
-            kind = pick(stock) if stock else "creature"
-            self.run(f"given {name}", lambda game: game.create(name, kind, fields))  # noqa: B023
-            if name in self.game.names and not stock:
+            if not stock:
+                fields |= {"hp": self.random.randint(5, 200), "level": self.random.randint(1, 20)}
+            kind = self.random.choice(stock or ["creature"])
+            self.run(f"given {name}: {kind}", lambda game: game.create(name, kind, fields))  # noqa: B023
+            if name in self.game.names and (not stock or self.random.random() < 0.3):
                 self.equip(name)
-        self.do("roll initiative")
 
     def equip(self, name: str) -> None:
-        lines = [(word, kind) for kind, word in _GEAR.items() if self.random.random() < 0.6]
-        lines += [(word, kind) for kind, word in _KNOWN.items()] * 3
-        for word, kind in lines:
-            if stock := self.entries(kind):
-                line = f"{word} {self.random.choice(stock)}"
-                with suppress(rw.CompileError):  # This game says it some other way.
-                    self.do(f"{name} {line}" if word == "gains" else f"change {name}: {line}")
+        def some(kind: str, most: int) -> list[str]:
+            stock = entries(self.rules, kind)
+            return self.random.sample(stock, min(len(stock), most))
+
+        gear = [(word, e) for kind, word in _GEAR.items() for e in some(kind, 1 + (kind == "item"))]
+        lines = [f"change {name}: {word} {e}" for word, e in gear if self.random.random() < 0.7]
+        lines += [f"{name} gains {feature}" for feature in some("feature", 6)]
+        spells = ", ".join(some("spell", 8))
+        lines.append(f"change {name}: {_SPELLS.get(self.base, 'spells')} {spells}")
+        for line in lines:
+            with suppress(rw.CompileError):  # This game says it some other way.
+                self.do(line)
+
+    # Choosing
 
     def play(self, steps: int) -> None:
-        self.set_up()
+        with time_limit():
+            self.set_up()
+        peaceful = self.random.randrange(steps // 3 + 1)
         for step in range(steps):
-            self.checking = step % CHECK_EVERY == 0
-            self.step()
+            with time_limit():
+                if step % RESTORE_EVERY == 0:
+                    self.restore()
+                if step == peaceful:
+                    self.do("roll initiative")
+                else:
+                    self.step(step < peaceful)
+        self.compare("the twin ended differently")
 
-    def step(self) -> None:
+    def step(self, peaceful: bool) -> None:
         actor = self.game.read("game.current")
-        acts = actor in self.game.names and self.random.random() < 0.8
-        names = sorted(actions.forms(lines_of(self.rules).program)) if acts else []
-        self.random.shuffle(names)
-        legal = next(filter(None, (self.game.actions(actor, name) for name in names)), None)
+        if peaceful or self.random.random() < 0.05:
+            actor = self.random.choice(_NAMES)
+        acts = actor in self.game.names and self.random.random() < 0.9
+        legal = next(filter(None, self.listings(actor)), None) if acts else None
         if not legal:
-            self.do("next turn")
+            self.do("1 minute pass" if peaceful else "next turn")
             return
         action = self.random.choice(legal)
-        more = {need: self.invent(type_) for need, type_ in action.needs.items()}
-        self.counts[f"action {action.name}"] += 1
-        self.run(f"{action} {more or ''}", lambda game: game.act(action, **more))
+        extras = (f for f in self.forms[action.name].optional if f.type.endswith("number"))
+        needs = {f.name: f.type for f in extras if self.random.random() < 0.3} | dict(action.needs)
+        more = {need: self.invent(type_) for need, type_ in needs.items()}
+        if self.run(f"{action} {more or ''}", lambda game: game.act(action, **more)):
+            self.counts[f"actions: {action.name}"] += 1
+            if action.name == "cast":
+                self.counts[f"spells: {action.arguments['spell']}"] += 1
+
+    def listings(self, actor: str) -> Iterator[list[rw.Action]]:
+        """Spells and the actions that features grant often come first, for they are the rarest."""
+        draw = self.random.random()
+        if draw < 0.3 and "cast" in self.forms:
+            yield self.game.actions(actor, "cast")
+        granted = [name for name, form in self.forms.items() if form.shape.granted_by]
+        if draw > 0.8:
+            for name in self.random.sample(granted, len(granted)):
+                yield self.game.actions(actor, name)
+        common = [name for name, form in self.forms.items() if not form.shape.granted_by]
+        for name in self.random.sample(common, min(len(common), _ACTIONS_TRIED)):
+            yield self.game.actions(actor, name)
 
     def invent(self, type_: str) -> Any:
+        if type_ == "list of number":
+            return [self.random.randint(-1, 3), self.random.randint(-1, 3)]
         if type_.startswith("list of "):
             return [self.invent(type_.removeprefix("list of ")) for _ in range(2)]
-        return {"text": "a word", "dice": "1d6"}.get(type_, self.random.randint(0, 5))
+        return {"text": "a word", "dice": "1d6"}.get(type_, self.random.choice(_NUMBERS))
 
-    def do(self, line: str) -> None:
-        self.run(line, lambda game: game.do(line))
-
-    def run(self, line: str, start: Callable[[rw.Game], rw.Result]) -> None:
-        self.lines.append(line)
-        self.counts["steps"] += 1
-        before = state(self.game)
-        try:
-            result = self.both(start)
-            while question := result.question:
-                self.counts["questions"] += 1
-                result = self.both(self.reply(question))
-        except rw.Refusal:
-            self.counts["refusals"] += 1
-            self.require(state(self.game) == before, "a refusal changed the state")
-            return
-        self.trace += result.steps
-        self.require(not self.game.read(INVARIANT), "hit points are out of their limits")
-        if self.checking and self.random.random() < 0.3:
-            self.game.undo()
-            self.lines.append("undo")
-            self.counts["undos"] += 1
-            self.require(state(self.game) == before, "undo did not restore the state")
-
-    def reply(self, question: rw.Question) -> Callable[[rw.Game], rw.Result]:
+    def reply(self, question: rw.Question) -> Move:
+        self.counts["questions"] += 1
         if question.options:
             position = self.random.randrange(len(question.options))
             self.lines.append(f"  {question.prompt} {question.options[position]}")
@@ -133,24 +151,60 @@ class Fight:
         self.lines.append(f"  {question.prompt} {answer}")
         return lambda game: game.answer(answer)
 
-    def both(self, move: Callable[[rw.Game], rw.Result]) -> rw.Result:
-        """Now and then, a copy restored from a save must do just as the game does."""
-        if not self.checking:
-            return move(self.game)
-        twin = rw.Game.restore(self.rules, self.game.save())
+    # Playing and checking
+
+    def do(self, line: str) -> None:
+        self.run(line, lambda game: game.do(line))
+
+    def run(self, line: str, start: Move) -> bool:
+        """Whether it was allowed."""
+        self.lines.append(line)
+        self.counts["steps"] += 1
+        moves = [start]
+        try:
+            results = [start(self.game)]
+            while question := results[-1].question:
+                moves.append(self.reply(question))
+                results.append(moves[-1](self.game))
+        except rw.Refusal as refusal:
+            self.lines.append(f"  refused: {refusal}")
+            self.counts["refusals"] += 1
+            self.compare("a refusal changed the state")
+            return False
+        require(not self.game.read(INVARIANT), "hit points are out of their limits")
+        if self.random.random() < 0.03:
+            self.lines.append("undo")
+            self.counts["undos"] += 1
+            self.game.undo()
+            self.compare("undo did not restore the state")
+            return True
+        self.trace += results[-1].steps
+        for move, result in zip(moves, results, strict=True):
+            require(move(self.twin) == result, "a restored game played differently")
+            if result.question and self.random.random() < 0.3:
+                self.twin = rw.Game.restore(self.rules, self.twin.save())
+                self.counts["restores"] += 1
+        return True
+
+    def compare(self, problem: str) -> str:
+        saved = self.game.save()
+        require(self.twin.save() == saved, problem)
+        return saved
+
+    def restore(self) -> None:
+        self.twin = rw.Game.restore(self.rules, self.compare("the twin ended differently"))
         self.counts["restores"] += 1
-        result = move(self.game)
-        self.require(move(twin) == result, "a restored game played differently")
-        self.require(twin.save() == self.game.save(), "a restored game ended differently")
-        return result
 
     def check_scenario(self) -> None:
         problems = transcript.failures(self.rules, self.game.scenario("a random fight"))
-        self.require(not problems, f"its scenario fails: {problems[:1]}")
+        require(not problems, f"its scenario fails: {problems[:1]}")
 
-    def require(self, holds: bool, problem: str) -> None:
-        if not holds:
-            raise Fault(problem)
+
+def summary(counts: Counter[str], faults: int) -> str:
+    different = Counter(name.partition(":")[0] for name in counts if ":" in name)
+    totals = [f"{n:,} {name}" for name, n in counts.items() if ":" not in name]
+    totals += [f"{n:,} different {name}" for name, n in different.items()]
+    return ", ".join([*totals, f"{faults} faults"])
 
 
 @click.command()
@@ -165,20 +219,23 @@ def main(pack: str, steps: int, seed: int, scenarios: bool) -> None:
         raise click.ClickException(str(error)) from None
     counts, faults = Counter[str](), Counter[str]()
     while counts["steps"] < steps:
+        if counts["steps"] < _WARM:
+            gc.freeze()  # The rules are most of the heap, and are never garbage.
         fight = Fight(rules, seed, counts)
         try:
             fight.play(FIGHT_STEPS)
             if scenarios:
                 fight.check_scenario()
-        except Exception as error:
-            fault = f"{type(error).__name__}: {error}"
-            if fault not in faults:
+        except (Exception, Hang) as error:
+            fault = f"{type(error).__name__}: {error}"[:300]
+            kind = re.sub(rf"\b({'|'.join(_NAMES)})\b|`.*?`", "", fault)
+            if faults[kind] < 2:
                 click.echo("\n    ".join([f"seed {seed}: {fault}", *fight.lines[-5:]]))
-            faults[fault] += 1
+            faults[kind] += 1
         seed += 1
-    tried = [name for name in counts if name.startswith("action ")]
-    totals = [f"{n:,} {name}" for name, n in counts.items() if name not in tried]
-    click.echo(", ".join([*totals, f"{len(tried)} different actions", f"{faults.total()} faults"]))
+        if seed % 100 == 0:
+            click.echo(f"so far: {summary(counts, faults.total())}", err=True)
+    click.echo(summary(counts, faults.total()))
     sys.exit(1 if faults else 0)
 
 

@@ -36,20 +36,24 @@ class Imported:
     creatures: list[Draft]
 
 
-def import_creatures(format_: str, file: Path, folder: Path) -> Imported:
-    base_name, read = FORMATS[format_]
-    records, root = read_records(file), folder.resolve()
-    require_room(root, [root / MANIFEST])
-    base = load(base_name, scenarios=False).sound()
-    words, drafts = Vocabulary(base.program), []
-    for position, record in enumerate(records, 1):
+def read_creatures(format_: str, file: Path, words: Vocabulary) -> list[Draft]:
+    drafts = []
+    for position, record in enumerate(read_records(file), 1):
         try:
-            drafts.append(read(record, words))
+            drafts.append(FORMATS[format_][1](record, words))
         except BadRecord as problem:
             which = f"record {position}" + f" ({text(record.get('name'))})" * ("name" in record)
             raise InputError(
                 f"{short_path(file)}: {which} cannot be read as {format_}: {problem}."
             ) from None
+    return drafts
+
+
+def import_creatures(format_: str, file: Path, folder: Path) -> Imported:
+    root = folder.resolve()
+    require_room(root, [root / MANIFEST])
+    base = load(FORMATS[format_][0], scenarios=False).sound()
+    drafts = read_creatures(format_, file, Vocabulary(base.program))
     sources: dict[Path, list[str]] = {}
     for draft in drafts:
         sources.setdefault(root / f"{draft.topic}.rules", []).append(draft.source())

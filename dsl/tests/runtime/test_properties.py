@@ -1,17 +1,14 @@
 """What holds for any dice, and over any run of legal actions."""
 
-import runpy
-from pathlib import Path
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rulewright as rw
+from fuzz.random_play import Fight
 from rulewright.runtime import dice
 from rulewright.runtime.chance import Seeded
 
-Fight = runpy.run_path(str(Path(__file__).parents[2] / "fuzz" / "random_play.py"))["Fight"]
 seeds = st.integers(0, 2**32)
 pools = st.builds(
     "{}d{}{}{}".format,

@@ -1,0 +1,1 @@
+"""Fuzzers. `docs/contributing.md` says how to run them."""
