@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 import gc
-import multiprocessing
-import os
-import threading
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -25,6 +22,7 @@ from rulewright.packs.ledger import check_ids
 from rulewright.packs.manifest import BUNDLE, MANIFEST, Pack, find_pack
 from rulewright.syntax.parser import parse
 from rulewright.syntax.tree import pack_tree
+from rulewright.workers import cores, mapped
 
 LOOSE = "(loose files)"
 """Files from outside any pack form a pack of this name, on top of the one they run against."""
@@ -154,12 +152,9 @@ def _read(
     cold = sorted(
         (file for file, tree in trees.items() if tree is None), key=lambda f: -len(texts[f])
     )
-    work = [(texts[file], file) for file in cold]
-    if sum(len(text) for text, _ in work) > _WORTH_A_POOL and can_fork():
-        with multiprocessing.get_context("fork").Pool(min(len(work), os.cpu_count() or 1)) as pool:
-            parsed = pool.starmap(_parse, work, chunksize=1)
-    else:
-        parsed = [_parse(*job) for job in work]
+    jobs = cores() if sum(len(texts[file]) for file in cold) > _WORTH_A_POOL else 1
+    with mapped(lambda file: _parse(texts[file], file), cold, jobs) as results:
+        parsed = list(results)
     for file, (tree, found) in zip(cold, parsed, strict=True):
         trees[file] = tree
         problems += found
@@ -168,12 +163,6 @@ def _read(
     return [
         SourceFile(str(path), layer, texts[str(path)], trees[str(path)]) for path, layer in placed
     ]
-
-
-def can_fork() -> bool:
-    """Forking is safe only in a process with one thread, and is not offered everywhere."""
-    alone = threading.active_count() == 1 and not multiprocessing.current_process().daemon
-    return alone and "fork" in multiprocessing.get_all_start_methods()
 
 
 def _library(

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from rulewright.compiler.program import Declaration
 from rulewright.runtime.trace import Step
 from rulewright.testing.director import Failure
-from rulewright.testing.parallel import Progress, cores, spread
+from rulewright.testing.parallel import Progress, spread
 from rulewright.testing.runner import Outcome
 from rulewright.testing.suite import Result, Suite
+from rulewright.workers import cores
 
 _SCENARIOS_PER_JOB = 150
 """Each worker generates code for itself, which fewer scenarios do not repay."""

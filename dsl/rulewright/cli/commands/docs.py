@@ -55,7 +55,8 @@ def _build(source: str, out: Path, strict: bool, roadmap: bool, manual: bool, fo
     from rulewright.publish import folder, site
     from rulewright.publish.manual import manual as manual_of
     from rulewright.publish.rulebook import rulebook
-    from rulewright.testing.parallel import cores, spread
+    from rulewright.testing.parallel import spread
+    from rulewright.workers import cores
 
     folder.owned(out)
     if manual:

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import signal
 import sys
 import textwrap
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import click
 
+from rulewright import workers
 from rulewright.analysis.figures import Figure, figures
 from rulewright.analysis.odds import Unplayable
 from rulewright.analysis.recording import record
@@ -22,7 +20,6 @@ from rulewright.cli import charts, output
 from rulewright.diagnostics import InputError
 from rulewright.files import write_atomically
 from rulewright.probability.distribution import percent
-from rulewright.testing.parallel import cores
 
 _MOST_QUESTIONS = 10
 
@@ -60,15 +57,16 @@ def command(
     try:
         for trial in (trial for side in sides for trial in side):
             play_batch(trial, seed, range(1, 2))  # Workers that fork inherit the compiled rules.
-        with _pool(jobs or cores()) as pool, _progress(runs * sum(map(len, sides))) as progress:
+        with (
+            workers.pool(jobs or workers.cores()) as pool,
+            _progress(runs * sum(map(len, sides))) as progress,
+        ):
             groups = [
                 [simulate(trial, runs, seed, pool, progress) for trial in group]
                 for group in zip(*sides, strict=True)
             ]
     except Unplayable as error:
         charts.give_up(f"{error}\nTo look into it, write that run out with --save-run.", format_)
-    except BrokenProcessPool:
-        charts.give_up("a worker process was killed. Try fewer --jobs.", format_)
     if not any(group[0].results for group in groups):
         raise InputError(f"{file} observes nothing. End it with `fight`, or an `observe` step.")
     if format_ == "json":
@@ -94,16 +92,6 @@ def _save(found: list[Trial], seed: int, run: int | None, out: Path | None, form
         output.print_json({"runs": 1, "results": {}, "source": text})
     elif not out:
         click.echo(text, nl=False)
-
-
-@contextmanager
-def _pool(jobs: int) -> Iterator[Executor | None]:
-    if jobs == 1:
-        yield None
-        return
-    ignoring = (signal.SIGINT, signal.SIG_IGN)
-    with ProcessPoolExecutor(jobs, initializer=signal.signal, initargs=ignoring) as pool:
-        yield pool
 
 
 @contextmanager
