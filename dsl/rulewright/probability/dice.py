@@ -6,12 +6,12 @@ coefficient, so that Python's big-number arithmetic does the convolution.
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from itertools import combinations_with_replacement
 from random import Random
 from typing import NamedTuple
 
@@ -27,6 +27,7 @@ _PACKED_BYTES = 750_000
 _WEIGHT_BITS = 12_000
 _SAMPLES = 100_000
 _SAMPLED_DICE = 5_000_000
+_TRIAL_ROLLS = 5
 
 
 class _Odds(NamedTuple):
@@ -40,9 +41,23 @@ def distribution(dice: Dice, seed: int = 0) -> Distribution:
     try:
         return computed(dice)
     except TooLarge:
-        random, samples = Random(seed).random, min(_SAMPLES, _SAMPLED_DICE // max(dice.count, 1))
+        random, samples = Random(seed).random, min(_SAMPLES, max(_SAMPLED_DICE // _effort(dice), 2))
         totals = Counter(dice.roller(random) for _ in range(samples))
         return Distribution.of(totals, samples=samples)
+
+
+def _effort(dice: Dice) -> int:
+    """About how many dice one roll handles, with those rolled again, judged from a few rolls."""
+    random, drawn = Random(0), itertools.count()
+
+    def die(sides: int) -> int:
+        next(drawn)
+        return random.randint(1, sides)
+
+    for _ in range(_TRIAL_ROLLS):
+        dice.faces(die)
+    passes = max((len(pool[3]) for pool in dice.pools), default=0)
+    return max(next(drawn) // _TRIAL_ROLLS, 1) * max(passes, 1)
 
 
 @lru_cache(maxsize=512)
@@ -195,7 +210,7 @@ def _by_hands(die: _Odds, count: int, steps: Sequence[Step]) -> _Odds:
     _afford(count * len(die.weights), _WORK // 100)
     _afford(math.comb(count + len(die.weights) - 1, count) * count * len(steps))
     weights: dict[int, int] = defaultdict(int)
-    for hand in combinations_with_replacement(die.weights, count):
+    for hand in itertools.combinations_with_replacement(die.weights, count):
         ways, kept = math.factorial(count), list(hand)
         for face, times in Counter(hand).items():
             ways = ways // math.factorial(times) * die.weights[face] ** times

@@ -101,3 +101,8 @@ def test_percentiles_tails_and_intervals():
     never = Distribution.of({False: 100}, samples=100)
     assert never.interval(True) == pytest.approx((0, 0.037), abs=1e-3)
     assert [percent(p) for p in (0, 1e-9, 1 - 1e-9, 1)] == ["0.0%", "<0.1%", ">99.9%", "100.0%"]
+
+
+def test_an_estimate_allows_for_dice_that_are_rolled_again(monkeypatch):
+    monkeypatch.setattr("rulewright.probability.dice._SAMPLED_DICE", 50_000)
+    assert 10 < distribution(parse("d1000e<1000")).samples < 500
