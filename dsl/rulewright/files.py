@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import json
 import os
 import re
 import secrets
@@ -10,6 +11,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from rulewright import limits
 from rulewright.diagnostics import InputError
@@ -56,6 +58,11 @@ def read_text(path: Path, most: int = limits.FILE_BYTES) -> str:
 def tidy(words: str) -> str:
     """A name or a title, with its accents composed and nothing that could steer a terminal."""
     return unicodedata.normalize("NFC", re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", words))
+
+
+def encodable(data: Any) -> Any:
+    """Parsed JSON with `?` for each half of a surrogate pair, which nothing can print or write."""
+    return json.loads(json.dumps(data, ensure_ascii=False).encode(errors="replace"))
 
 
 def write_atomically(path: Path, text: str | bytes, durable: bool = True) -> None:

@@ -148,6 +148,8 @@ def _grouped(value: str) -> str:
 
 def legal(game: Game, actor: Thing, only: str) -> Iterator[Action]:
     engine, program = game.engine, game.engine.program
+    if _CREATURE not in actor.rules.lineage:
+        raise InputError(f"`{words.spell(game, actor)}` is not a creature, so it cannot act.")
     known, who = cache(lambda: _at_hand(game, actor)), words.spell(game, actor)
     for form in [form_named(program, only)] if only else forms(program).values():
         granter = form.shape.granted_by and engine.kind(form.shape.granted_by)

@@ -9,6 +9,7 @@ from typing import Any, get_args, get_origin, get_type_hints
 from rulewright import limits
 from rulewright.compiler.symbols import LIST, PLAIN_TYPES, Symbols
 from rulewright.diagnostics import InputError
+from rulewright.files import encodable
 from rulewright.runtime import state
 from rulewright.runtime.game import Game
 
@@ -54,6 +55,8 @@ def read(text: str | bytes) -> Saved:
         raise SaveError(f"it is over the limit of {MOST_BYTES:,} bytes")
     try:
         data = json.loads(text)
+        if not (isinstance(text, str) and text.isascii() and "\\u" not in text):
+            data = encodable(data)
     except (ValueError, RecursionError):
         raise SaveError("it is not JSON, or it was cut short") from None
     if not isinstance(data, dict) or type(data.get(_MARK)) is not int:

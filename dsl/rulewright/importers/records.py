@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from rulewright.diagnostics import InputError
-from rulewright.files import read_text, short_path
+from rulewright.files import encodable, read_text, short_path
 
 Record = dict[str, Any]
 _MOST_BYTES = 50_000_000
@@ -28,6 +28,7 @@ def read_records(path: Path) -> list[Record]:
     try:
         while start := re.compile(r"\S").search(text, at):
             value, at = decoder.raw_decode(text, start.start())
+            value = encodable(value)
             value = value.get("results", value) if isinstance(value, dict) else value
             found += value if isinstance(value, list) else [value]
     except json.JSONDecodeError as error:

@@ -9,7 +9,7 @@ from typing import Any
 
 from rulewright.compiler import order
 from rulewright.compiler.program import Clause, Node, On, Program
-from rulewright.compiler.symbols import LIST
+from rulewright.compiler.symbols import LIST, a_type, type_name
 from rulewright.diagnostics import Place
 from rulewright.runtime import dice, kinds, natives
 from rulewright.runtime.chance import Supposed
@@ -258,6 +258,8 @@ class Engine:
             )
         elif isinstance(error, ZeroDivisionError):
             error = RuleError("this divides by zero").with_traceback(error.__traceback__)
+        elif isinstance(error, AttributeError) and (lack := self._lack(error)):
+            error = RuleError(lack).with_traceback(error.__traceback__)
         if isinstance(error, RuleError) and error.place is None:
             places: list[Place] = []
             frame = error.__traceback__
@@ -268,3 +270,14 @@ class Engine:
                 frame = frame.tb_next
             error.place = places[-1] if places else None
         return error
+
+    def _lack(self, error: AttributeError) -> str:
+        """A narrowed field can hold a wider thing: armor lying in play is its own `bearer`."""
+        name = (error.name or "").removeprefix("r_").removeprefix("b_")
+        for slot, field in self.symbols.slots.items():
+            if isinstance(error.obj, Thing) and attribute(slot) == name:
+                owner = a_type(field.owner)
+                if field.owner not in error.obj.rules.lineage:
+                    found = type_name(error.obj.key)
+                    return f"`{found}` is not {owner}, so it has no `{field.name}`; test with `is`"
+        return ""
