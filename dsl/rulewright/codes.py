@@ -98,6 +98,13 @@ CODES: dict[str, Code] = {
         'rule jeer:\n    on attack at done: note "Is that all?"',
         'rule jeer:\n    on attack at resolved: note "Is that all?"',
     ),
+    "wrong-stage": Code(
+        "Too early or too late",
+        "Some phrases and fields work only in part of an event: damage cannot be halved before it "
+        "is rolled. Without `at`, a rule runs in the first stage.",
+        "feature padding:\n    on damage to bearer: halve damage",
+        "feature padding:\n    on damage to bearer at scaling: halve damage",
+    ),
     "no-phrase": Code(
         "No wording fits",
         "Every word is known, but no phrase or action puts them in this order. Follow the nearest "
@@ -108,7 +115,8 @@ CODES: dict[str, Code] = {
     "ambiguous": Code(
         "Two readings fit equally well",
         "A pack's own phrase beats an imported one, a literal word beats a slot, and a narrower "
-        "slot beats a wider. Where nothing decides, reword one, add parentheses or give a type.",
+        "slot beats a wider. Where nothing decides, reword one, add parentheses or give a type. "
+        "After `is`, write `a spell` for the kind and `self.spell` for a field.",
         "scale metal: tin, orichalc\nscale coin: groat, orichalc\n"
         "rule mint:\n    on attack: let kept = orichalc",
         "scale metal: tin, orichalc\nscale coin: groat, orichalc\n"
@@ -248,6 +256,20 @@ CODES: dict[str, Code] = {
         "Its event is never raised, or its condition contradicts itself.",
         "rule odd:\n    on attack when ranged and not ranged: +1",
         "rule odd:\n    on attack when not ranged: +1",
+    ),
+    "fires-for-all": Code(
+        "A carried rule that is about everybody",
+        "A rule of a condition, feature or item hears every creature's events while it is borne. "
+        "A role such as `by bearer` limits it.",
+        "feature clumsy:\n    on attack: -5",
+        "feature clumsy:\n    on attack by bearer: -5",
+    ),
+    "hides-phrase": Code(
+        "A phrase hides an imported one, to no effect",
+        "A pack's own phrase or trigger is used by that pack and those that extend it. Imported "
+        "rules keep theirs, unless it is replaced.",
+        "phrase double dice during damage: double damage",
+        "replace phrase double dice during damage: double damage",
     ),
     "circular-value": Code(
         "Formulas depend on each other",

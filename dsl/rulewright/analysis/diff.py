@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass
 from fractions import Fraction
 from typing import Any
 
-from rulewright.compiler.bodies import STDLIB
-from rulewright.compiler.program import Declaration, Definition, Program
+from rulewright.compiler.program import PROOFS, Declaration, Definition, Program
+from rulewright.compiler.symbols import STDLIB
 from rulewright.probability.distribution import Distribution
 from rulewright.runtime.engine import Engine
 from rulewright.runtime.trace import Step
@@ -174,7 +174,7 @@ def rule_changes(base: Program, other: Program) -> Iterator[RuleChange]:
 
 def _rule(program: Program, key: str) -> Definition | None:
     found = program.definitions.get(key)
-    if found is None or found.original.kind in runner.PROOFS or found.original.is_fixture:
+    if found is None or found.original.kind in PROOFS or found.original.is_fixture:
         return None
     return found
 

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from rulewright.compiler.program import Declaration, Program
+from rulewright.compiler.program import PROOFS, Declaration, Program
 from rulewright.packs.loader import Loaded, load
 from rulewright.packs.manifest import Pack
-from rulewright.testing.runner import PROOFS
 
 
 def with_probes(base: Pack, overlay: Loaded) -> Program:

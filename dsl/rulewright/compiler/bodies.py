@@ -10,15 +10,16 @@ from rulewright import limits
 from rulewright.compiler import fields, scenarios, statements, summary, tables
 from rulewright.compiler.headers import SORTS, Header, action_parts, read_field
 from rulewright.compiler.heads import read_heads
-from rulewright.compiler.program import Declaration, Node, On
+from rulewright.compiler.program import Declaration, Node
 from rulewright.compiler.reader import Reader
 from rulewright.compiler.scope import Scope
-from rulewright.compiler.symbols import GAME, Field, Symbols
+from rulewright.compiler.symbols import GAME, STDLIB, Field, Symbols
 from rulewright.diagnostics import Diagnostic, Mistake, did_you_mean
 from rulewright.syntax.tree import Line, Term, Terms, find, span_of, spell, split
 
-STDLIB = "stdlib"
 _PREAMBLE = ("cites", "covers", "waive", "before", "after")
+_FLAT = ("option", "trigger", "scale", "requirement", "supersede")
+"""No line of these opens a block."""
 
 
 def compile_declaration(
@@ -40,10 +41,6 @@ def clause_scope(scope: Scope, key: str, role: str = "") -> Scope:
             scope = scope.bind(slot.name, slot.type)
         return replace(scope, returns=signature.result if signature.sort != "trigger" else "")
     return scope.enter(GAME) if key.startswith("option ") else scope
-
-
-def handler_scope(scope: Scope, node: Node) -> Scope:
-    return scope.enter(On(*node.value).event)
 
 
 class _Body:
@@ -76,6 +73,10 @@ class _Body:
                 self.add(line.terms[1].word, label, Node("removed", None, (), span_of(line.terms)))
             else:
                 lines.append(line)
+        for line in lines if header.verb == "remove" or header.sort in _FLAT else ():
+            self.guarded(
+                statements.alone, self.scope, header.line if header.verb == "remove" else line
+            )
         if header.verb != "remove":
             self.guarded(getattr(self, header.sort if header.sort in SORTS else "kind"), lines)
         return Declaration(
@@ -97,7 +98,7 @@ class _Body:
             encoded=json.dumps(self.clauses, separators=(",", ":")),
         )
 
-    def guarded(self, step: Callable[..., None], *arguments: object) -> None:
+    def guarded(self, step: Callable[..., object], *arguments: object) -> None:
         if len(self.scope.problems) > limits.ERRORS:
             return
         try:
@@ -130,7 +131,7 @@ class _Body:
         meanings = symbols.named(name, self.header.layer.sees)
         found = sorted((m for m in meanings if m.sort in ("rule", "shape")), key=lambda m: m.sort)
         keys = [m.key for m in found if len(terms) == 1 or m.key.startswith(terms[0].word + " ")]
-        if not keys:
+        if not keys or terms[2:]:
             hint = did_you_mean(name, symbols.meanings, "Name a rule or an entry.")
             raise self.scope.mistake(
                 "unknown-name", f"There is no rule `{spell(terms)}`.", terms, hint
@@ -164,13 +165,14 @@ class _Body:
         """`name = formula`, or field lines."""
         terms, key = line.terms, self.header.key
         if terms[1:] and terms[1].word == "=":
-            name = terms[0].items[0] if terms[0].kind == "index" else terms[0]
+            name = terms[0].stem
             if not (field := self.scope.field(key, name.word)):
                 names = (each.name for each in self.scope.symbols.fields(key))
                 hint = did_you_mean(name.text, names, f"Declare it: `{name.text}: TYPE = ...`.")
                 raise self.scope.mistake(
                     "unknown-field", f"There is no field `{name.text}`.", name, hint
                 )
+            statements.alone(self.scope, line)
             if not terms[2:]:
                 raise self.scope.mistake("missing", "The formula is missing.", terms, "Add it.")
             self.formula(field, terms[2:], terms)
@@ -208,6 +210,7 @@ class _Body:
     event = kind
 
     def require_adding(self, line: Line) -> None:
+        statements.alone(self.scope, line.block[0])
         if not self.header.adds:
             hint = (
                 "To change a field, write `name value` or `name = formula`. To add one, `extend`."

@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from rulewright.compiler import summary
 from rulewright.compiler.crosschecks_flow import Usage, applied, cycles
 from rulewright.compiler.program import Declaration, Node, Program
-from rulewright.compiler.symbols import type_name
+from rulewright.compiler.symbols import EVENT, STDLIB, type_name
 from rulewright.diagnostics import Diagnostic, Place, did_you_mean
 
 VALIDATION = "event validation"
 WARNINGS = (
     *("never-used", "never-applied", "never-raised", "never-fires"),
-    *("circular-value", "no-expect", "covers-too-many"),
+    *("circular-value", "fires-for-all", "hides-phrase", "no-expect", "covers-too-many"),
 )
 _MOST_COVERED = 5
 _EXPECTATIONS = ("has expect", "has refusal", "has happened", "has odds")
@@ -28,6 +28,8 @@ def crosscheck(program: Program, pack: str) -> list[Diagnostic]:
         *checks.unused_tables(),
         *checks.unapplied(),
         *checks.silent_events(),
+        *checks.impersonal_rules(),
+        *checks.idle_phrases(),
         *checks.circular_values(),
         *checks.scenarios(),
         *checks.waivers(),
@@ -39,6 +41,10 @@ def crosscheck(program: Program, pack: str) -> list[Diagnostic]:
 def _warning(code: str, message: str, place: Place, help: str) -> Diagnostic:
     waiver = f' Or write `waive {code} "why"` in it.' if code in WARNINGS else ""
     return Diagnostic(code, message, place, help + waiver, severity="warning")
+
+
+def _is_test(statement: Node) -> bool:
+    return statement.op in ("if", "for")
 
 
 class _Checks:
@@ -107,7 +113,7 @@ class _Checks:
             for key, shape in shapes.items()
             if shape.sort == "event"
             and key not in raised
-            and shape.layer != "stdlib"
+            and shape.layer != STDLIB
             and not self.is_waived("never-raised", shape.place)
             and not self.is_waived("never-used", shape.place)
         }
@@ -129,6 +135,28 @@ class _Checks:
         elif summary.is_never(on.kids[0]):
             message = "This can never run: its condition cannot hold."
             yield _warning("never-fires", message, place, "Correct the condition.")
+
+    def impersonal_rules(self) -> Iterator[Diagnostic]:
+        """A carried `on attack: -5` is about everybody's attacks, which is seldom meant."""
+        for d in self.usage.by("has impersonal"):
+            carried = d.key in self.symbols.shapes and not self.symbols.is_a(d.key, EVENT)
+            for clause in d.clauses if carried and d.pack == self.pack else ():
+                on = clause.node
+                if clause.role == "on" and on.op == "on" and summary.is_impersonal(on):
+                    roles = self.symbols.roles(on.value[0])
+                    role = next((r for r in roles if roles[r].type == "kind creature"), "")
+                    if role and not any(map(_is_test, on.kids[1].kids)):
+                        message = "This runs for everybody, not only for whoever has it."
+                        hint = f"Add `{role} bearer`, or a `when`."
+                        yield _warning("fires-for-all", message, clause.place, hint)
+
+    def idle_phrases(self) -> Iterator[Diagnostic]:
+        for d in self.originals:
+            hides = d.kind in ("phrase", "trigger") and d.key.endswith(f"@{self.pack}")
+            if hides and not self.usage.by(f"call {d.key}"):
+                message = f"This hides an imported {d.kind} from this pack, which never uses it."
+                hint = f"To change the imported rules too, write `replace {d.kind}`."
+                yield _warning("hides-phrase", message, d.place, hint)
 
     def circular_values(self) -> Iterator[Diagnostic]:
         for declaration, slots in cycles(self.program, self.own):

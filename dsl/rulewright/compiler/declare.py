@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
 
 from rulewright import limits
 from rulewright.compiler import wordings
 from rulewright.compiler.fields import declare_fields
-from rulewright.compiler.headers import SORTS, Header, action_parts, read_header, read_slot
+from rulewright.compiler.headers import SORTS, VERBS, Header, action_parts, read_header, read_slot
+from rulewright.compiler.program import PROOFS
+from rulewright.compiler.statements import KEYWORDS
 from rulewright.compiler.symbols import (
     ACTION,
     EVENT,
@@ -21,6 +24,7 @@ from rulewright.compiler.symbols import (
     Wording,
     type_name,
 )
+from rulewright.compiler.timing import read_window, split_window
 from rulewright.compiler.types import read_type
 from rulewright.diagnostics import Diagnostic, Mistake, Place, did_you_mean
 from rulewright.syntax.tree import Terms, find, spell, split
@@ -67,7 +71,7 @@ class _Declarer:
         self.each(of("phrase", "trigger"), self.phrase)
         self.each(of("table"), self.table)
         self.each((h for h in actions if h.key and not h.verb), self.action_wordings)
-        self.each(of("scenario", "probe", "requirement", "supersede"), self.titled)
+        self.each(of(*PROOFS), self.titled)
 
     def field_order(self, header: Header) -> tuple[bool, int, int, bool]:
         """Events before the kinds whose fields they modify, and parents before children."""
@@ -97,7 +101,10 @@ class _Declarer:
         if header.verb:
             header.key = self.target(header, key)
             return False
-        key += f"@{header.layer.name}" if private else ""
+        first = self.declared.get(key)
+        imported = first and first.layer.name in header.layer.sees - {header.layer.name}
+        hides = imported and header.sort in ("phrase", "trigger")
+        key += f"@{header.layer.name}" if private or hides else ""
         if first := self.declared.get(key):
             raise Mistake(
                 "redefined",
@@ -112,6 +119,9 @@ class _Declarer:
 
     def target(self, header: Header, key: str) -> str:
         sees = header.layer.sees
+        for layer in sorted(sees, key=lambda name: -self.symbols.layers[name].rank):
+            if f"{key}@{layer}" in self.declared:
+                return f"{key}@{layer}"
         if key not in self.declared or self.declared[key].layer.name not in sees:
             visible = {k: h for k, h in self.declared.items() if h.layer.name in sees}
             same_name = [k for k, h in visible.items() if h.name == header.name != ""]
@@ -141,6 +151,8 @@ class _Declarer:
         if extra and not (inherits and len(extra) == 2 and extra[0].word == "is"):
             message = f"`{spell(extra)}` does not belong here."
             raise header.mistake("bad-declaration", message, "A name is one word: use `_`.", extra)
+        if header.sort == "kind":
+            self.refuse_keyword(header, header.name, (*SORTS, *VERBS))
         if self.claim(header, f"{header.sort} {header.name}"):
             if header.sort in ("kind", "event"):
                 root = THING if header.sort == "kind" or header.key == EVENT else EVENT
@@ -155,6 +167,15 @@ class _Declarer:
         terms = tuple(term for line in lines for term in line.terms)
         ordered = any(term.word == "<" for term in terms)
         scale = self.symbols.scales.setdefault(header.key, Scale(header.key, header.name, ordered))
+        if scale.ordered and scale.members:  # It grows at the top: `gargantuan < colossal`.
+            if [term.word for term in terms[:2]] != [scale.members[-1], "<"]:
+                message = f"The scale `{scale.name}` is ordered, so it grows only at the top."
+                hint = f"Write `{scale.members[-1]} < {spell(terms[:1])}`."
+                raise header.mistake("misplaced", message, hint)
+            terms = terms[2:]
+        if stray := next((t for t in terms if t.word == ("," if scale.ordered else "<")), None):
+            hint = "Put `<` between all of a scale's members, or commas between all."
+            raise header.mistake("misplaced", f"This `{stray.text}` does not fit.", hint, stray)
         for term in terms:
             if term.word in (",", "<"):
                 continue
@@ -297,6 +318,9 @@ class _Declarer:
         cut = find(header.terms, "->")
         terms, context = header.terms[:cut], ""
         result = types(header.terms[cut + 1 :]) if header.terms[cut:] else ""
+        terms, window = (
+            split_window(terms) if terms[-4:-3] and terms[-4].word == "during" else (terms, ())
+        )
         if len(terms) > 2 and terms[-2].word in ("during", "in") and terms[-1].kind == "word":
             terms, context = terms[:-2], self.context(header, terms[-2:])
         found = wordings.variants(terms, header, types)
@@ -304,10 +328,16 @@ class _Declarer:
             result or not found[-1]
         ):
             raise header.mistake("bad-declaration", "This wording has no words.", "Add one.")
+        if header.sort == "phrase" and not (result or context):
+            self.refuse_keyword(header, terms[0].word, set(KEYWORDS) - {"change"})
         key = f"{header.sort} {wordings.outline(found[0])}"
         if self.claim(header, key + (f" [{type_name(context)}]" if context else "")):
-            result = self.trigger_event(header) if header.sort == "trigger" else result
-            signature = self.sign(header, wordings.slots_of(found[0]), result, context)
+            result, stage = self.trigger_head(header) if header.sort == "trigger" else (result, "")
+            signature = self.symbols.signatures[header.key] = replace(
+                self.sign(header, wordings.slots_of(found[0]), result, context),
+                window=read_window(window, context, self.symbols, header.file),
+                stage=stage,
+            )
             for parts in found:
                 self.symbols.add_wording(Wording(parts, signature))
 
@@ -325,11 +355,18 @@ class _Declarer:
             terms,
         )
 
-    def trigger_event(self, header: Header) -> str:
+    def refuse_keyword(self, header: Header, word: str, keywords: Collection[str]) -> None:
+        if word in keywords:
+            message = f"A line that begins with `{word}` already has a meaning."
+            raise header.mistake("redefined", message, "Begin with another word.", header.terms[0])
+
+    def trigger_head(self, header: Header) -> tuple[str, str]:
+        """Its event, and any stage that it names."""
         for line in header.line.block:
             for shape in self.symbols.shapes_named(line.head, header.layer.sees):
                 if shape.sort in ("event", "action"):
-                    return shape.key
+                    head = line.terms[: find(line.terms, "when")]
+                    return shape.key, spell(head[find(head, "at") + 1 :][:1])
         raise header.mistake(
             "bad-declaration",
             "A trigger's meaning begins with the name of an event or action.",

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from rulewright.compiler.reader import Reader
 
 ACTOR, PARENT = "event action.actor", "event action.parent"
-MANAGED = ("kind thing.bearer", "kind thing.attachments")
-"""Slots that only `attach` and `detach` change."""
+MANAGED = ("kind thing.bearer", "kind thing.attachments", "event event.cancelled")
+"""Slots that only `attach`, `detach` and `cancel` change."""
 
 
 def lines(reader: Reader, terms: Terms, owner: str) -> tuple[Node, ...] | None:
@@ -41,7 +41,7 @@ def line(reader: Reader, terms: Terms, owner: str) -> Node | None:
         return call if call.op == "mistake" else call._replace(op="apply", kids=call.kids[1:])
     negated = terms[0].word == "not" and len(terms) == 2
     first, rest = terms[negated], terms[1 + negated :]
-    named = first.items[0] if first.kind == "index" else first
+    named = first.stem
     field = reader.scope.field(owner, named.word)
     if not field or field.slot in MANAGED or bool(field.key) != (first.kind == "index"):
         return None

@@ -8,19 +8,15 @@ from typing import TYPE_CHECKING
 
 from rulewright import limits
 from rulewright.compiler import atoms, describing, forms, operators, phrases, rewording, slips
-from rulewright.compiler.scope import Reading, Scope
+from rulewright.compiler.scope import Reading
 from rulewright.compiler.symbols import ACTION, ANY, LIST, Slot, a_type, element, type_name
+from rulewright.compiler.vocabulary import no_phrase, undeclared, unknown_role, vocabulary
 from rulewright.diagnostics import Mistake, did_you_mean
 from rulewright.syntax.tree import Term, Terms, find, spell, split
 
 if TYPE_CHECKING:
     from rulewright.compiler.reader import Reader
 
-_KEYWORDS = """yes no nothing game self and or not is has in if else to as for where sorted by from
-    default of with number text any each first every catalogue new raise perform ongoing last max
-    min ask let repeat times return stop cancel refuse requires try note observe change on at when
-    given dice answer expect refusal happened never rows cites covers"""
-KEYWORDS = frozenset(_KEYWORDS.split())
 _MOST_LISTED = 20
 _FORMS = {
     "any": "any x in LIST where CONDITION",
@@ -63,7 +59,7 @@ def expression(reader: Reader, terms: Terms, wanted: str, near: Terms) -> Mistak
     return (
         _reworded(reader, terms, lambda each: reader.fit(each, wanted))
         or next(_causes(reader, terms, wanted), None)
-        or _no_phrase(reader, terms)
+        or no_phrase(reader.scope, terms)
     )
 
 
@@ -122,7 +118,7 @@ def statement(reader: Reader, terms: Terms) -> Mistake:
     if reworded := _reworded(reader, terms, lambda each: _is_statement(reader, each)):
         return reworded
     causes = _in_form(reader, terms), _unknown_words(reader, terms), _near_phrases(reader, terms)
-    return next((m for cause in causes for m in cause), None) or _no_phrase(reader, terms)
+    return next((m for cause in causes for m in cause), None) or no_phrase(reader.scope, terms)
 
 
 def field_lines(reader: Reader, terms: Terms, owner: str) -> Mistake:
@@ -134,7 +130,7 @@ def field_lines(reader: Reader, terms: Terms, owner: str) -> Mistake:
             break
         start = end + 1
     piece = terms[start : find(terms, ",", start + 1)] or terms
-    first = piece[0].items[0] if piece[0].kind == "index" else piece[0]
+    first = piece[0].stem
     field = scope.field(owner, first.word)
     if field and field.key and piece[0].kind != "index":
         return scope.mistake(
@@ -226,50 +222,61 @@ def _in_term(reader: Reader, term: Term) -> Iterator[Mistake]:
             if not reader.readings(piece):
                 yield expression(reader, piece, ANY, (term,))
         yield scope.mistake("wrong-type", "These items differ in type.", term, "Use one type.")
-    elif term.kind == "index":
-        owner, key = term.items[0], term.items[1].items
-        for found in atoms.keyed_fields(reader, owner):
-            declared = reader.symbols.slots[found.node.value].key
-            yield expression(reader, key, declared[1] if declared else ANY, (term,))
-        if table := reader.symbols.signatures.get(f"table {owner.word}"):
-            yield from _unknown_words(reader, key)
-            yield scope.mistake(
-                "wrong-type", "These keys do not fit.", term, f"It is `{table.wording}`."
-            )
-        if not reader.readings((owner,)):
-            yield expression(reader, (owner,), ANY, (term,))
-        message = f"`{spell([owner])}` is not a table, nor a field with keys."
-        yield scope.mistake("wrong-type", message, term, "For a list, write `item 2 of LIST`.")
-    elif term.kind == "field":
-        owners = reader.readings(term.items)
-        if not owners:
-            yield expression(reader, term.items, ANY, (term,))
-        fields = list(reader.symbols.fields(owners[0].type, scope.layer.sees))
-        names = [field.name for field in fields]
-        message = f"`{spell(term.items)}` is {a_type(owners[0].type)}, which has no `{term.text}`."
-        hint = "If it is of a narrower kind, write `(x as KIND).field`."
-        hint = did_you_mean(term.text, names, hint)
-        keyed = [
-            f"`{spell(term.items)}.{field.name}[{term.text}]`"
-            for field in fields
-            if field.key
-            and (scale := reader.symbols.scales.get(field.key[1]))
-            and term.text in scale.members
-        ]
-        hint = f"It is a key: write {' or '.join(keyed[:4])}." if keyed else hint
-        yield scope.mistake("unknown-field", message, term, hint)
-    elif term.kind == "word":
-        yield from _unknown_words(reader, (term,))
-        yield from _near_phrases(reader, (term,))
-        if table := reader.symbols.signatures.get(f"table {term.text}"):
-            message = f"`{term.text}` is a table, and needs a key."
-            yield scope.mistake("missing", message, term, f"It is `{table.wording}`.")
-        owners_ = sorted(
-            {type_name(f.owner) for f in reader.symbols.slots.values() if f.name == term.text}
+    elif within := {"index": _in_lookup, "field": _in_field, "word": _in_word}.get(term.kind):
+        yield from within(reader, term)
+
+
+def _in_lookup(reader: Reader, term: Term) -> Iterator[Mistake]:
+    scope = reader.scope
+    owner, key = term.items[0], term.items[1].items
+    for found in atoms.keyed_fields(reader, owner):
+        declared = reader.symbols.slots[found.node.value].key
+        yield expression(reader, key, declared[1] if declared else ANY, (term,))
+    if table := reader.symbols.signatures.get(f"table {owner.word}"):
+        yield from _unknown_words(reader, key)
+        yield scope.mistake(
+            "wrong-type", "These keys do not fit.", term, f"It is `{table.wording}`."
         )
-        hint = f"It is a field of {', '.join(owners_[:4])}: say whose, as in `x.{term.text}`."
-        hint = hint if owners_ else "To make a thing of a kind, write `new` before it."
-        yield scope.mistake("unknown-name", f"`{term.text}` has no value here.", term, hint)
+    if not reader.readings((owner,)):
+        yield expression(reader, (owner,), ANY, (term,))
+    message = f"`{spell([owner])}` is not a table, nor a field with keys."
+    yield scope.mistake("wrong-type", message, term, "For a list, write `item 2 of LIST`.")
+
+
+def _in_field(reader: Reader, term: Term) -> Iterator[Mistake]:
+    scope = reader.scope
+    owners = reader.readings(term.items)
+    if not owners:
+        yield expression(reader, term.items, ANY, (term,))
+    fields = list(reader.symbols.fields(owners[0].type, scope.layer.sees))
+    names = [field.name for field in fields]
+    message = f"`{spell(term.items)}` is {a_type(owners[0].type)}, which has no `{term.text}`."
+    hint = "If it is of a narrower kind, write `(x as KIND).field`."
+    hint = did_you_mean(term.text, names, hint)
+    keyed = [
+        f"`{spell(term.items)}.{field.name}[{term.text}]`"
+        for field in fields
+        if field.key
+        and (scale := reader.symbols.scales.get(field.key[1]))
+        and term.text in scale.members
+    ]
+    hint = f"It is a key: write {' or '.join(keyed[:4])}." if keyed else hint
+    yield scope.mistake("unknown-field", message, term, hint)
+
+
+def _in_word(reader: Reader, term: Term) -> Iterator[Mistake]:
+    scope = reader.scope
+    yield from _unknown_words(reader, (term,))
+    yield from _near_phrases(reader, (term,))
+    if table := reader.symbols.signatures.get(f"table {term.text}"):
+        message = f"`{term.text}` is a table, and needs a key."
+        yield scope.mistake("missing", message, term, f"It is `{table.wording}`.")
+    owners = sorted(
+        {type_name(f.owner) for f in reader.symbols.slots.values() if f.name == term.text}
+    )
+    hint = f"It is a field of {', '.join(owners[:4])}: say whose, as in `x.{term.text}`."
+    hint = hint if owners else "To make a thing of a kind, write `new` before it."
+    yield scope.mistake("unknown-name", f"`{term.text}` has no value here.", term, hint)
 
 
 def _in_binder(reader: Reader, terms: Terms, value: Terms = ()) -> Iterator[Mistake]:
@@ -341,36 +348,6 @@ def _in_arguments(reader: Reader, terms: Terms, event: str) -> Mistake:
     return unknown_role(reader.scope, terms, event)
 
 
-def unknown_role(scope: Scope, terms: Terms, event: str) -> Mistake:
-    roles = scope.symbols.roles(event, scope.layer.sees)
-    listed = ", ".join(f"`{role}` ({field.name})" for role, field in roles.items()) or "none"
-    message = f"`{spell(terms)}` does not fit `{type_name(event)}`."
-    return scope.mistake("unknown-role", message, terms, f"Its roles are: {listed}.")
-
-
-def vocabulary(scope: Scope) -> set[str]:
-    """Every word that means something in this scope."""
-    symbols, sees = scope.symbols, scope.layer.sees
-    words = {*KEYWORDS, *scope.variables}
-    words.update(n for n, found in symbols.meanings.items() if any(m.layer in sees for m in found))
-    for field in (f for s in symbols.shapes.values() for fs in s.fields.values() for f in fs):
-        words.update((field.name, *field.roles) if field.layer in sees else ())
-    for wording in (w for group in symbols.wordings.values() for w in group):
-        if wording.signature.layer in sees:
-            words.update(w for part in wording.parts if not isinstance(part, Slot) for w in part)
-    return words
-
-
-def undeclared(scope: Scope, term: Term, known: set[str], advice: str = "") -> Mistake:
-    word = term.text.lower()
-    if scope.scenario and not advice:
-        advice = f"Check its spelling, or bring it into play with `given {term.text}: KIND`."
-    hint = slips.FOREIGN.get(word) or did_you_mean(
-        word, {word} & known or known, advice or "Check its spelling, or declare it."
-    )
-    return scope.mistake("unknown-name", f"`{term.text}` is not declared.", term, hint)
-
-
 def _unknown_words(reader: Reader, terms: Terms) -> Iterator[Mistake]:
     known = vocabulary(reader.scope)
     known.update(a.text for a, b in pairwise(terms) if b.word == "in")
@@ -421,17 +398,3 @@ def _near_phrases(reader: Reader, terms: Terms, wanted: str = ANY) -> Iterator[M
             yield scope.mistake(
                 "missing", "Nobody is named to do this.", terms, "Put the actor first."
             )
-
-
-def _no_phrase(reader: Reader, terms: Terms) -> Mistake:
-    words = {term.word for term in terms if term.kind == "word"}
-    shared: dict[str, int] = {}
-    for wording in (w for group in reader.symbols.wordings.values() for w in group):
-        literals = (part for part in wording.parts if not isinstance(part, Slot))
-        score = sum(len(part[0]) for part in literals if words.intersection(part))
-        if score > 2 and wording.signature.layer in reader.scope.layer.sees:
-            shared[wording.signature.wording] = max(score, shared.get(wording.signature.wording, 0))
-    best = sorted(shared, key=lambda wording: (-shared[wording], len(wording), wording))[:3]
-    hint = "The nearest are: " + "; ".join(f"`{wording}`" for wording in best) + "."
-    hint = hint if best else "Declare it with `phrase`, or check the wording."
-    return reader.scope.mistake("no-phrase", f"Nothing reads as `{spell(terms)}`.", terms, hint)

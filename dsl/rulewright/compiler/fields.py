@@ -13,9 +13,10 @@ from rulewright.compiler.headers import (
     read_slot,
     slot_groups,
 )
-from rulewright.compiler.symbols import GAME, Field, Meaning, Shape, Symbols, a_type
+from rulewright.compiler.symbols import GAME, STDLIB, Field, Meaning, Shape, Symbols, a_type
+from rulewright.compiler.timing import read_window
 from rulewright.compiler.types import read_type
-from rulewright.diagnostics import Diagnostic, Mistake, did_you_mean
+from rulewright.diagnostics import Diagnostic, Mistake
 from rulewright.syntax.tree import Line, spell, split
 
 FLAGS = ("quiet", "must be applied")
@@ -70,14 +71,14 @@ def _structure(line: Line, header: Header, shape: Shape, symbols: Symbols) -> No
         shape.stages += words
     elif len(line.terms) == 4 and line.terms[2].word in ("before", "after"):
         stage, side, other = (term.text for term in line.terms[1:])
-        if other not in (known := symbols.stages(shape.key)):
-            hint = did_you_mean(other, known, f"Its stages are {', '.join(known)}.")
-            message = f"`{shape.name}` has no stage `{other}`."
-            raise header.mistake("unknown-stage", message, hint, line.terms[3])
+        read_window(line.terms[2:], shape.key, symbols, header.file)
         shape.insertions.append((stage, side, other))
     else:
         hint = "Write `stages first, second`, or `stage aiming before rolling`."
         raise header.mistake("bad-declaration", "These stages cannot be read.", hint, line.terms)
+    if len(set(stages := symbols.stages(shape.key))) < len(stages):
+        message = f"`{shape.name}` already has a stage of that name."
+        raise header.mistake("redefined", message, "Rename one.", line.terms)
 
 
 def _field(line: FieldLine, header: Header, shape: Shape, symbols: Symbols) -> None:
@@ -99,9 +100,12 @@ def _field(line: FieldLine, header: Header, shape: Shape, symbols: Symbols) -> N
     if old is None:
         if line.modified:
             new = replace(new, modified=_modifier_event(line, new, header, symbols))
-        symbols.slots[slot] = new = replace(new, quiet=line.quiet)
-    elif old.owner == shape.key and header.verb == "replace" and old.type == type_:
-        return
+        window = read_window(line.window, shape.key, symbols, header.file)
+        symbols.slots[slot] = new = replace(new, quiet=line.quiet, window=window)
+    elif (old.owner, old.type, old.key) == (shape.key, type_, key) and (
+        header.verb == "replace" or (old.layer == STDLIB != new.layer and not line.modified)
+    ):
+        return  # The same field again, so that a module can be added to a pack that has one.
     elif old.owner == shape.key or not symbols.is_a(type_, old.type) or old.key != key:
         raise Mistake(
             "redefined",
@@ -124,7 +128,8 @@ def _modifier_event(line: FieldLine, field: Field, header: Header, symbols: Symb
     if line.modified[1:]:
         parent = read_type(line.modified[2:], symbols, header.layer, header.file, field.place)
     subject, total = symbols.field(parent, "subject"), symbols.field(parent, "total")
-    if key in symbols.shapes or not subject or (total and total.type != field.type):
+    misworded = spell(line.modified[1:2]) not in ("", "by")
+    if misworded or key in symbols.shapes or not subject or (total and total.type != field.type):
         raise Mistake(
             "bad-declaration",
             f"`{field.name}` cannot be modified by that event, or an event already has its name.",

@@ -35,6 +35,7 @@ class Fingerprints:
             for each in (f for fields in shape.fields.values() for f in fields):
                 key = each.key and (each.key[0], self.type(each.key[1]))
                 fact = f"{each.owner} {each.slot} {self.type(each.type)} {each.roles} {key}"
+                fact += f" {symbols.slots[each.slot].window} {each.modified}"
                 for word in (each.name, *each.roles) if shape.sort != "action" else ():
                     self.facts[word].append((each.layer, free, fact))
         for word, wordings in symbols.wordings.items():
@@ -62,7 +63,8 @@ class Fingerprints:
         if found is None:
             return ""
         types = (*(slot.type for slot in found.slots), found.result, found.context)
-        return f"{key} {[slot.name for slot in found.slots]} {list(map(self.type, types))}"
+        names = [slot.name for slot in found.slots]
+        return f"{key} {names} {list(map(self.type, types))} {found.window} {found.stage}"
 
     def of(self, text_digest: str, words: Iterable[str], layer: Layer, keys: Iterable[str]) -> str:
         present = {*words, *_IMPLIED}

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from rulewright.compiler import atoms, describing
-from rulewright.compiler.operators import cuts
+from rulewright.compiler.operators import cuts, unbounded
 from rulewright.compiler.program import NOTHING, YES, Node
 from rulewright.compiler.scope import Reading
 from rulewright.compiler.symbols import EVENT, LIST, THING, element
@@ -55,6 +55,9 @@ def _search(reader: Reader, terms: Terms) -> Iterator[Reading]:
             items = Node("sort", name, (items, key.node), span)
         type_ = {"any": "truth", "each": source.type, "first": element(source.type)}[mode]
         kids = (items, test, Node("zero", type_) if mode == "first" else Node("var", name))
+        trails = mode == "any" and test.op == "or" and terms[-1].span[2:] == test.span[2:]
+        if trails and not any(node[:2] == ("var", name) for node in test.kids[-1].walk()):
+            yield unbounded(reader, terms)
         yield Reading(type_, Node(mode, name, kids, span))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from rulewright.compiler.program import PROOFS
 from rulewright.compiler.symbols import Layer
 from rulewright.diagnostics import Mistake, Place
 from rulewright.syntax.tree import Line, Term, Terms, find, spell, split
@@ -11,7 +12,7 @@ from rulewright.syntax.tree import Line, Term, Terms, find, spell, split
 VERBS = ("extend", "amend", "replace", "remove")
 SORTS = (
     *("use", "scale", "table", "kind", "event", "rule", "action", "phrase", "trigger", "option"),
-    *("scenario", "probe", "requirement", "supersede"),
+    *PROOFS,
 )
 """The words that begin a declaration. Any other first word names a kind, and begins an entry."""
 
@@ -60,7 +61,7 @@ def read_header(line: Line, file: str, layer: Layer, owner: Header | None = None
     cut = find(terms, "when") if verb else len(terms)
     name = ""
     if terms:
-        named = terms[0].items[0] if terms[0].kind == "index" else terms[0]
+        named = terms[0].stem
         wanted = {"scenario": "text", "probe": "text", "supersede": "text", "requirement": "id"}
         name = named.text if named.kind == wanted.get(sort, "word") else ""
     if owner and not name:
@@ -92,6 +93,7 @@ class FieldLine:
     modified: Terms
     doc: str
     quiet: bool = False
+    window: Terms = ()
 
 
 def read_field(line: Line, in_event: bool) -> FieldLine | None:
@@ -107,12 +109,15 @@ def read_field(line: Line, in_event: bool) -> FieldLine | None:
     terms, modified = line.block[0].terms, ()
     quiet = [term.word for term in terms[-2:]] == [",", "quiet"]
     terms = terms[:-2] if quiet else terms
+    timed = in_event and [term.word for term in terms[-3:-1]] == [",", "after"]
+    terms, window = (terms[:-3], terms[-2:]) if timed else (terms, ())
     pieces = split(terms, ",")
     if len(pieces) > 1 and pieces[-1][0].word == "modified":
         terms, modified = terms[: -len(pieces[-1]) - 1], pieces[-1]  # type: ignore[assignment]
     cut = find(terms, "=")
     words = tuple(term.word for term in roles[::2])
-    return FieldLine(name, words, key, terms[:cut], terms[cut + 1 :], modified, line.doc, quiet)
+    type_, formula = terms[:cut], terms[cut + 1 :]
+    return FieldLine(name, words, key, type_, formula, modified, line.doc, quiet, window)
 
 
 def read_slot(terms: Terms, file: str, at: Term) -> tuple[str, Terms, Terms]:

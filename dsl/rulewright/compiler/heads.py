@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import NamedTuple
 
-from rulewright.compiler import atoms, describing, explain, phrases
+from rulewright.compiler import atoms, describing, phrases
 from rulewright.compiler.program import YES, Node, On
 from rulewright.compiler.reader import Reader
 from rulewright.compiler.scope import Reading, Scope
 from rulewright.compiler.symbols import Field, type_name
+from rulewright.compiler.vocabulary import unknown_role, vocabulary
 from rulewright.diagnostics import Mistake, did_you_mean
 from rulewright.syntax.tree import Term, Terms, find, span_of, spell, split
 
@@ -103,7 +104,7 @@ def _stage(scope: Scope, event: str, stage: Term | None) -> str:
 
 def _bad_roles(scope: Scope, terms: Terms, event: str) -> Mistake:
     roles = scope.symbols.roles(event, scope.layer.sees)
-    known = explain.vocabulary(scope)
+    known = vocabulary(scope)
     for term in terms[1:] if terms[0].word in roles else ():
         if term.kind == "word" and term.text not in known:
             hint = did_you_mean(term.text, known, "Check its spelling, or declare it.")
@@ -112,7 +113,7 @@ def _bad_roles(scope: Scope, terms: Terms, event: str) -> Mistake:
             message = f"A global rule has no `{term.word}`."
             hint = "Move the rule into a condition, item or feat, or test a role with `when`."
             return scope.mistake("unknown-name", message, term, hint)
-    return explain.unknown_role(scope, terms, event)
+    return unknown_role(scope, terms, event)
 
 
 def _unknown(scope: Scope, terms: Terms) -> Mistake:

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from itertools import product
 from typing import TYPE_CHECKING
 
+from rulewright.compiler import identity, phrases
 from rulewright.compiler.program import Node
 from rulewright.compiler.scope import Reading
-from rulewright.compiler.symbols import LIST, THING, element
-from rulewright.syntax.tree import Term, Terms, span_of
+from rulewright.compiler.symbols import LIST, element
+from rulewright.syntax.tree import Term, Terms, find, span_of
 
 if TYPE_CHECKING:
     from rulewright.compiler.reader import Reader
@@ -46,7 +47,12 @@ def logic(reader: Reader, terms: Terms) -> Iterator[Reading]:
     for word in ("or", "and"):
         for left, _, right in cuts(terms, word):
             if (b := reader.fit(right, "truth")) and (a := reader.fit(left, "truth")):
-                yield _truth(word, None, terms, a.node, b.node)
+                unclear = find(left, "where") < len(left) and (word == "or" or _negates(a.node))
+                yield (
+                    unbounded(reader, terms)
+                    if unclear
+                    else _truth(word, None, terms, a.node, b.node)
+                )
                 return
     if terms[0].word == "not" and (inner := reader.fit(terms[1:], "truth")):
         yield _truth("not", None, terms, inner.node)
@@ -58,11 +64,25 @@ def logic(reader: Reader, terms: Terms) -> Iterator[Reading]:
             yield _truth("not", None, terms, inner.node)
 
 
+def _negates(test: Node) -> bool:
+    """Whether it ends with something other than a plain `any`, which an `and` cannot change."""
+    return _negates(test.kids[-1]) if test.op in ("and", "or") else test.op != "any"
+
+
+def unbounded(reader: Reader, terms: Terms) -> Reading:
+    message = "It is not clear where this `where` ends."
+    hint = "Put brackets round the search, or round its whole condition."
+    where = terms[find(terms, "where")]
+    return Reading(
+        "truth", Node("mistake", reader.scope.mistake("ambiguous", message, where, hint))
+    )
+
+
 def comparison(reader: Reader, terms: Terms) -> Iterator[Reading]:
     symbols = reader.symbols
     for left, sign, right in cuts(terms, *COMPARISONS, "in", "is", "has"):
         if sign.text in ("is", "has"):
-            yield from _identity(reader, terms, left, sign.text, right)
+            yield from () if right[1:] else identity.named(reader, left, sign, right[0])
             continue
         if sign.text == "in" and left[-2:][0].word == "every":
             continue  # That `in` belongs to `every KIND in LIST`.
@@ -71,13 +91,21 @@ def comparison(reader: Reader, terms: Terms) -> Iterator[Reading]:
                 lists = (b for b in reader.readings(right) if b.type.startswith(LIST))
                 for b in lists:
                     if symbols.related(a.type, element(b.type)):
-                        yield _truth("in", None, terms, a.node, b.node)
+                        yield _truth("in", a.type in symbols.shapes, terms, a.node, b.node)
                 continue
             for b in reader.readings(right):
                 if sign.text in ORDERINGS and not _ordered(reader, a.type, b.type):
                     continue
-                if symbols.related(symbols.kind_of(a.type), symbols.kind_of(b.type)):
-                    yield _truth("compare", sign.text, terms, a.node, b.node)
+                if symbols.alike(a.type, b.type):
+                    yield _compared(sign.text, terms, a.node, b.node)
+
+
+def _compared(sign: str, terms: Terms, a: Node, b: Node) -> Reading:
+    """`weapon == longsword` holds for a copy of that entry, as `is` does."""
+    if "entry" not in (a.op, b.op):
+        return _truth("compare", sign, terms, a, b)
+    same = _truth("like", "==", terms, *((a, b) if b.op == "entry" else (b, a)))
+    return same if sign == "==" else _truth("not", None, terms, same.node)
 
 
 def _ordered(reader: Reader, a: str, b: str) -> bool:
@@ -85,42 +113,17 @@ def _ordered(reader: Reader, a: str, b: str) -> bool:
     return a == b and (a == "number" or bool(scale and scale.ordered))
 
 
-def _identity(
-    reader: Reader, terms: Terms, left: Terms, word: str, right: Terms
-) -> Iterator[Reading]:
-    """`x is KIND` and `x has KIND`. A variable or field of the same name comes first."""
-    if len(right) != 1:
-        return
-    named = (r for r in reader.readings(right) if r.node.op in ("var", "name", "field"))
-    hiding = [
-        r for r in named if not reader.scope.is_event(r.type) and r.type in reader.symbols.shapes
-    ]
-    for a in reader.readings(left):
-        if word == "has" and not hiding and reader.symbols.is_a(a.type, THING):
-            if keys := reader.scope.shapes(right[0], "kind", "entry"):
-                yield _truth("has", keys, terms, a.node)
-        elif word == "is" and (same := [r for r in hiding if _alike(reader, a.type, r.type)]):
-            yield _truth("like", "==", terms, a.node, same[0].node)
-        elif word == "is":
-            for key in reader.scope.shapes(right[0]):
-                if reader.symbols.related(reader.symbols.kind_of(a.type), key):
-                    yield _truth("isa", key, terms, a.node)
-
-
-def _alike(reader: Reader, a: str, b: str) -> bool:
-    return reader.symbols.related(reader.symbols.kind_of(a), reader.symbols.kind_of(b))
-
-
 def equality(reader: Reader, terms: Terms) -> Iterator[Reading]:
     """`is` and `has` between two values, when no phrase gives them another meaning."""
     symbols = reader.symbols
     for left, sign, right in cuts(terms, "is", "has"):
+        yield from identity.with_article(reader, left, sign, right)
         for a, b in product(reader.readings(left), reader.readings(right)):
             things = a.type in symbols.shapes and b.type in symbols.shapes
             if sign.text == "has":
                 if things:
                     yield _truth("bears", None, terms, a.node, b.node)
-            elif _alike(reader, a.type, b.type):
+            elif symbols.alike(a.type, b.type):
                 yield _truth("like" if things else "compare", "==", terms, a.node, b.node)
 
 
@@ -136,6 +139,8 @@ def arithmetic(reader: Reader, terms: Terms) -> Iterator[Reading]:
             if found:
                 yield from found
                 return
+            if sign.text == "/" and any(phrases.values(reader, terms)):
+                return  # In `a * b / c rounded up`, the phrase takes the whole product.
     if terms[0].word in ("+", "-"):
         zero = Reading("number", Node("const", 0))
         for b in reader.readings(terms[1:]):
@@ -158,7 +163,8 @@ def combine(reader: Reader, a: Reading, sign: str, b: Reading, terms: Terms) -> 
     if sign == "to":
         return None
     if {a.type, b.type} <= {"number", "dice"}:
-        return result("dice", "pool")
+        counts_dice = sign == "/" and b.type == "dice" and b.node.op == "call"  # `n / 2 d 6`
+        return None if counts_dice else result("dice", "pool")
     if sign not in ("+", "-"):
         return None
     if _ordered(reader, a.type, a.type) and b.type == "number":

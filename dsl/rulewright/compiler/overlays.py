@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from rulewright.compiler.bodies import clause_scope, handler_scope
+from rulewright.compiler.bodies import clause_scope
 from rulewright.compiler.headers import Header
-from rulewright.compiler.program import Clause, Declaration, Definition, Node
+from rulewright.compiler.program import Clause, Declaration, Definition, Node, On
 from rulewright.compiler.reader import Reader
 from rulewright.compiler.scope import Scope
 from rulewright.compiler.symbols import Symbols
@@ -193,5 +193,5 @@ class _Change:
             return ()
         scope = clause_scope(Scope(self.symbols, header.layer, header.file, []), header.key)
         if clause.node.op == "on":
-            scope = handler_scope(scope, clause.node)
+            scope = scope.enter(On(*clause.node.value).event)
         return (Reader(scope).expect(header.condition, "truth", header.line.terms),)

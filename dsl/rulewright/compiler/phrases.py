@@ -73,6 +73,7 @@ def _typed(reader: Reader, signature: Signature, filling: Filling, terms: Terms)
             return None
         if _generic(slot.type):
             bound = symbols.kind_of(element(reading.type) if slot.type != ANY else reading.type)
+            narrowness += slot.type != ANY
         else:
             coerced = reading.node.op in ("todice", "list")
             narrowness += len(symbols.lineage(slot.type)) + (not coerced)

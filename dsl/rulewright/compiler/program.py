@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from rulewright.compiler.symbols import Symbols
 
 NOWHERE: Span = (0, 0, 0, 0)
+PROOFS = ("scenario", "probe", "requirement", "supersede")
+"""The sorts of declaration that are about the rules, and no part of them."""
 
 
 class Node(NamedTuple):
@@ -34,6 +36,10 @@ class Node(NamedTuple):
         yield self
         for kid in self.kids:
             yield from kid.walk()
+
+    def bare(self) -> object:
+        """All of it but its positions."""
+        return self.op, str(self.value), tuple(kid.bare() for kid in self.kids)
 
 
 YES = Node("const", True)

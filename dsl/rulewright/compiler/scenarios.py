@@ -15,8 +15,6 @@ from rulewright.compiler.statements import alone, extent
 from rulewright.syntax.notation import NotationError, parse_dice
 from rulewright.syntax.tree import Line, Term, Terms, find, span_of, spell, spell_line, split
 
-_TIMES = {"once": 1, "twice": 2}
-
 
 def cases(scope: Scope, lines: Sequence[Line]) -> Iterator[tuple[str, Node]]:
     """One run of the scenario, or one for each row of its table."""
@@ -37,8 +35,16 @@ def cases(scope: Scope, lines: Sequence[Line]) -> Iterator[tuple[str, Node]]:
         if len(cells) != len(names) or row.colon:
             message = f"This row has {len(cells)} values for {len(names)} columns."
             raise scope.mistake("bad-row", message, row.terms, "Put a comma between values.")
-        values = dict(zip(names, cells, strict=True))
+        values = dict(zip(names, map(_whole, cells), strict=True))
         yield spell(row.terms), _case(scope, [_filled(line, values) for line in lines])
+
+
+def _whole(cell: Terms) -> Terms:
+    """A sum stays one value wherever it is put, as in `hp - lost` with `8 + 4`."""
+    signs = (term.word in ("+", "-", "*", "/") for term in cell[1::2])
+    is_sum = len(cell) > 1 and len(cell) % 2 and all(signs)
+    touching = len(cell) == 3 and cell[0].span[2:] == cell[1].span[:2]  # The odds `3/8`.
+    return (Term("group", "", span_of(cell), cell),) if is_sum and not touching else cell
 
 
 def _filled(line: Line, values: Mapping[str, Terms]) -> Line:
@@ -118,8 +124,7 @@ def _dice(scope: Scope, line: Line) -> Node:
     if die[:2] != ("pool", 1) or die[3] or not line.block:
         hint = "Name one die and its faces in order: `dice d8: 5, 2`."
         raise scope.mistake("bad-dice", "These dice cannot be read.", line.terms, hint)
-    reader = Reader(scope)
-    faces = (reader.expect(row.terms, "list of number", row.terms) for row in line.block)
+    faces = (alone(scope, row).expect(row.terms, "list of number", row.terms) for row in line.block)
     return Node("script", die[2], tuple(faces), extent(line))
 
 
@@ -160,12 +165,15 @@ def _happened(reader: Reader, line: Line) -> Node:
     cut = find(terms, "happened")
     head, rest = terms[:cut], terms[cut + 1 :]
     times = NOTHING
-    if head and head[-1].word == "never":
+    if head and head[-1].word == "never" and not rest:
         head, times = head[:-1], Node("const", 0)
-    elif rest and rest[0].word in _TIMES:
-        times = Node("const", _TIMES[rest[0].word])
-    elif rest:
+    elif spell(rest) == "once":
+        times = Node("const", 1)
+    elif rest and rest[-1].word == "times":
         times = reader.expect(rest[:-1], "number", line.terms)
+    elif rest:
+        hint = "Write `happened`, `never happened`, `happened once` or `happened 2 times`."
+        raise reader.scope.mistake("misplaced", "This count cannot be read.", rest, hint)
     found = read_heads(reader.scope, head, line.terms)
     heads = (Node("on", list(each.on), (each.guard,), span_of(head)) for each in found)
     return Node("happened", spell(terms), (times, *heads), span_of(line.terms))

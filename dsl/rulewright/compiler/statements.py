@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from rulewright import limits
-from rulewright.compiler import describing, explain, operators, phrases
+from rulewright.compiler import describing, explain, operators, phrases, timing
 from rulewright.compiler.heads import read_heads
 from rulewright.compiler.program import YES, Node
 from rulewright.compiler.reader import Reader
 from rulewright.compiler.scope import Reading, Scope
 from rulewright.compiler.symbols import ANY, EVENT, LIST, THING, element
+from rulewright.compiler.vocabulary import undeclared, vocabulary
 from rulewright.diagnostics import Mistake
 from rulewright.syntax.tree import Line, Span, Term, Terms, find, span_of, spell
 
@@ -105,6 +106,9 @@ def alone(scope: Scope, line: Line) -> Reader:
 
 
 def _if(scope: Scope, group: list[Line]) -> Node:
+    if len(group) > limits.LINE_TERMS:
+        message = f"This `if` has more than {limits.LINE_TERMS} branches."
+        raise scope.mistake("limit", message, group[0].terms, "Use a table.")
     kids: list[Node] = []
     for line in group:
         terms = line.terms[line.head == "else" :]
@@ -129,10 +133,10 @@ def let(scope: Scope, line: Line, op: str = "var") -> tuple[Node, Scope]:
     """`let x = value`, or `let x: type = value`."""
     terms = line.terms
     if len(terms) == 2 and len(line.block) == 1:
-        typed = line.block[0].terms
+        reader, typed = alone(scope, line.block[0]), line.block[0].terms
         cut = find(typed, "=")
         type_ = scope.type(typed[:cut] or typed)
-        value = Reading(type_, Reader(scope).expect(typed[cut + 1 :], type_, typed))
+        value = Reading(type_, reader.expect(typed[cut + 1 :], type_, typed))
     elif len(terms) > 3 and terms[2].word == "=":
         value = _with_riders(scope, line, Reader(scope).infer(terms[3:], terms))
         if value.node.op == "entry":
@@ -154,16 +158,18 @@ def _assignment(scope: Scope, line: Line) -> Node:
     reader, terms = alone(scope, line), line.terms
     targets = [r for r in reader.readings(terms[:1]) if _is_assignable(r.node)]
     if not targets:
-        if terms[0].kind == "word" and terms[0].text not in (known := explain.vocabulary(scope)):
+        if terms[0].kind == "word" and terms[0].text not in (known := vocabulary(scope)):
             advice = f"To name a new value, write `let {terms[0].text} = ...`."
-            raise explain.undeclared(scope, terms[0], known, advice)
+            raise undeclared(scope, terms[0], known, advice)
         reader.infer(terms[:1], terms)
         hint = "Only a field, or a name made with `let`, can be changed."
+        hint = "Write `cancel`." if terms[0].text == "cancelled" else hint
         raise scope.mistake("read-only", f"`{spell(terms[:1])}` cannot be changed.", terms[0], hint)
     target, sign = targets[0], terms[1].text[:-1]
     reader.settled(target.node)
     if not sign:
         value = reader.expect(terms[2:], target.type, terms)
+        _refuse_baking(scope, target.node, value, terms)
     else:
         wanted = "number" if target.type in scope.symbols.scales else target.type
         amount = Reading(wanted, reader.expect(terms[2:], wanted, terms))
@@ -174,6 +180,14 @@ def _assignment(scope: Scope, line: Line) -> Node:
             raise scope.mistake("wrong-type", message, terms, "Use `=`.")
         value = changed.node
     return Node("assign", None, (target.node, value), span_of(terms))
+
+
+def _refuse_baking(scope: Scope, target: Node, value: Node, terms: Terms) -> None:
+    """`ac = ac + 1` would read the modified total, and store it as the base."""
+    modified = target.op in ("field", "keyed") and scope.symbols.slots[target.value].modified
+    if modified and value.op == "arith" and value.kids[0].bare() == target.bare():
+        message = "This would make the field's present modifiers part of its base."
+        raise scope.mistake("misplaced", message, terms, "Change it with `+=` or `-=`.")
 
 
 def _is_assignable(node: Node) -> bool:
@@ -198,8 +212,10 @@ def _for(scope: Scope, line: Line) -> Node:
 
 
 def _repeat(scope: Scope, line: Line) -> Node:
-    terms = line.terms[1:-1] if line.terms[-1].word in ("times", "time") else line.terms[1:]
-    count = Reader(scope).expect(terms, "number", line.terms)
+    if line.terms[-1].word != "times":
+        hint = "Write `repeat 3 times:`."
+        raise scope.mistake("missing", "This loop is incomplete.", line.terms, hint)
+    count = Reader(scope).expect(line.terms[1:-1], "number", line.terms)
     source = Node("range", "to", (Node("const", 1), count))
     return Node("for", "_", (source, YES, body(scope, line)), extent(line))
 
@@ -275,12 +291,16 @@ def handlers(scope: Scope, line: Line) -> list[Node]:
     for head in read_heads(replace(scope, returns=""), line.terms[1:], line.terms):
         kids = (head.guard, body(head.scope, line))
         found.append(Node("on", list(head.on), kids, extent(line)))
+        timing.check(scope, found[-1])
     return found
 
 
 def _doing(scope: Scope, line: Line) -> Node:
     """A phrase, an action, or `raise`."""
     reader, terms = Reader(scope), line.terms
+    if line.head == "-" and any(term.word in ("+", "-") for term in terms[2:]):
+        hint = "Put the sum in brackets: `-(a + b)`, or `+(b - a)`."
+        raise scope.mistake("ambiguous", "It is not clear what this `-` covers.", terms, hint)
     found = phrases.statement(reader, terms, scope.contexts)
     if found is None and line.head in ("raise", "perform"):
         found = next((r for r in reader.readings(terms) if r.node.op == "raise"), None)
@@ -331,4 +351,4 @@ _KEYWORDS: dict[str, Compiler] = {
     "observe": _observe,
     "change": _change,
 } | dict.fromkeys(("on", "cites", "covers", "elif", "given", "expect", "rows"), _misplaced)
-KEYWORDS = (*_KEYWORDS, "if", "try", "let")
+KEYWORDS = (*_KEYWORDS, "if", "else", "try", "let")

@@ -32,6 +32,8 @@ def uses(clauses: Iterable[tuple[str, str, Node]]) -> frozenset[str]:
         if role == "formula":
             found.add(f"write {label}" if node.op in LITERALS else f"compute {label}")
             found.update(f"derive {label}<{need}" for need in needs(node, ("self", "1")))
+        if role == "on" and is_impersonal(node):
+            found.add("has impersonal")
         found.update(_uses(node), _handed(node, label if role == "formula" else ""))
     return frozenset(found)
 
@@ -74,6 +76,12 @@ def _uses(node: Node) -> Iterator[str]:
         kids = (*kids[0].kids, kids[1])
     for kid in kids:
         yield from _uses(kid)
+
+
+def is_impersonal(on: Node) -> bool:
+    """Whether the head of an `on` line says nothing about who or when."""
+    tests = on.kids[0].kids if on.op == "on" else (on,)
+    return all(test.op == "call" and len(test.kids) == 1 for test in tests)
 
 
 def is_never(test: Node) -> bool:

@@ -14,6 +14,7 @@ PLAIN_TYPES = ("number", "truth", "text", "dice")
 ANY = "T"
 """In a phrase's signature: any type, the same wherever it appears."""
 LIST = "list of "
+STDLIB = "stdlib"
 
 
 class Layer(NamedTuple):
@@ -23,6 +24,13 @@ class Layer(NamedTuple):
     pack: str
     rank: int
     sees: frozenset[str]
+
+
+class Window(NamedTuple):
+    """The stages of an event in which something works: those `before` or `after` one."""
+
+    side: str
+    stage: str
 
 
 @dataclass(frozen=True)
@@ -42,6 +50,7 @@ class Field:
     """The event that gathers its modifiers."""
     quiet: bool = False
     """Changes to it are bookkeeping, and stay out of the trace."""
+    window: Window | None = None
 
 
 @dataclass
@@ -97,6 +106,9 @@ class Signature:
     context: str
     layer: str
     place: Place
+    window: Window | None = None
+    stage: str = ""
+    """For a trigger: the stage that it names."""
 
 
 class Wording(NamedTuple):
@@ -161,6 +173,10 @@ class Symbols:
 
     def related(self, a: str, b: str) -> bool:
         return self.is_a(a, b) or self.is_a(b, a)
+
+    def alike(self, a: str, b: str) -> bool:
+        """Whether values of these types can be compared."""
+        return self.related(self.kind_of(a), self.kind_of(b))
 
     def common(self, a: str, b: str) -> str:
         """The narrowest type that holds both, or empty."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from rulewright.compiler.program import YES, Node
 from rulewright.compiler.reader import Reader
 from rulewright.compiler.scope import Scope
-from rulewright.compiler.statements import extent
+from rulewright.compiler.statements import alone, extent
 from rulewright.compiler.symbols import Signature, Slot
 from rulewright.syntax.tree import Line, Terms, find, span_of, spell, split
 
@@ -13,11 +13,13 @@ from rulewright.syntax.tree import Line, Terms, find, span_of, spell, split
 def row(scope: Scope, table: Signature, line: Line) -> tuple[str, Node]:
     """`5: x`, `1 to 4: x`, `17 or more: x`, `a or b: x`, `small, any: x` or `else: x`."""
     keys = split(line.terms, ",")
-    if len(line.block) != 1 or (line.head != "else" and len(keys) != len(table.slots)):
+    if len(line.block) != 1 or (
+        line.terms[1:] if line.head == "else" else len(keys) != len(table.slots)
+    ):
         hint = f"Write `{', '.join(slot.name.upper() for slot in table.slots)}: VALUE`. "
         hint += "One key may be a range, `1 to 4`, or a choice, `1 or 2`."
         raise scope.mistake("bad-row", "This row cannot be read.", line.terms, hint)
-    reader, test = Reader(scope), YES
+    reader, test = alone(scope, line.block[0]), YES
     if line.head != "else":
         tests = (_matches(reader, slot, key) for slot, key in zip(table.slots, keys, strict=True))
         test = Node("and", None, tuple(tests), span_of(line.terms))

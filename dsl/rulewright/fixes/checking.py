@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rulewright.analysis.diff import Difference, compare
 from rulewright.analysis.english import plain_reading
-from rulewright.compiler.program import Declaration
+from rulewright.compiler.program import PROOFS, Declaration
 from rulewright.diagnostics import Diagnostic
 from rulewright.fixes.drafts import Declined, Draft, Request, Unsound
 from rulewright.packs import fixlog
@@ -53,7 +53,7 @@ def check(before: Loaded, request: Request, draft: Draft, file: Path, diff: bool
     mine = [d for d in after.program.declarations if d.file == str(file)]
     rules = [d for d in mine if d.line <= change.count("\n") + 1]
     scenarios = mine[len(rules) :]
-    if not rules or any(d.kind in runner.PROOFS for d in rules):
+    if not rules or any(d.kind in PROOFS for d in rules):
         raise Unsound("The change must hold at least one rule, and nothing but rules.")
     if not scenarios or any(d.kind != "scenario" for d in scenarios):
         raise Unsound("The proof must hold at least one scenario, and nothing but scenarios.")

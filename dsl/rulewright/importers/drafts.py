@@ -8,8 +8,8 @@ import unicodedata
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from rulewright.compiler.explain import KEYWORDS
 from rulewright.compiler.program import Program
+from rulewright.compiler.vocabulary import KEYWORDS
 
 _WIDTH = 100
 

@@ -6,10 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rulewright.compiler.bodies import STDLIB
-from rulewright.compiler.explain import KEYWORDS
 from rulewright.compiler.headers import SORTS, VERBS
-from rulewright.compiler.symbols import Field, Slot, Wording, type_name
+from rulewright.compiler.symbols import STDLIB, Field, Slot, Wording, type_name
+from rulewright.compiler.vocabulary import KEYWORDS
 from rulewright.lsp.index import Index
 from rulewright.packs.manifest import BUNDLE
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from rulewright.compiler.bodies import STDLIB
+from rulewright.compiler.symbols import STDLIB
 from rulewright.diagnostics import Diagnostic, InputError, Place
 from rulewright.lsp.index import Index
 from rulewright.packs.loader import load

@@ -9,12 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rulewright.compiler.bodies import STDLIB
 from rulewright.compiler.build import SourceFile, build
 from rulewright.compiler.fingerprint import digest
 from rulewright.compiler.program import Program
 from rulewright.compiler.slips import without_echoes
-from rulewright.compiler.symbols import Layer
+from rulewright.compiler.symbols import STDLIB, Layer
 from rulewright.diagnostics import CompileError, Diagnostic, InputError, Place, did_you_mean
 from rulewright.files import read_text
 from rulewright.packs.cache import Cache

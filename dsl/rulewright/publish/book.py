@@ -10,9 +10,8 @@ from functools import cached_property
 from rulewright.analysis.english import English, Sentence, spans, title_of
 from rulewright.analysis.english.prose import VARIABLE, words
 from rulewright.analysis.english.wordings import wordings_by_key
-from rulewright.compiler.bodies import STDLIB
 from rulewright.compiler.program import Declaration
-from rulewright.compiler.symbols import ANY, Slot, type_name
+from rulewright.compiler.symbols import ANY, STDLIB, Slot, type_name
 from rulewright.packs.loader import Loaded
 from rulewright.publish import markup
 from rulewright.publish.examples import Examples

@@ -7,11 +7,10 @@ from pathlib import Path
 
 from rulewright.analysis.diff import OddsChange, odds_changes
 from rulewright.analysis.probes import with_probes
-from rulewright.compiler.program import Clause, Declaration, Program
+from rulewright.compiler.program import PROOFS, Clause, Declaration, Program
 from rulewright.packs.loader import Loaded
 from rulewright.publish.blocks import is_change
 from rulewright.publish.topics import VOCABULARY
-from rulewright.testing.runner import PROOFS
 
 
 @dataclass

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from rulewright.compiler.bodies import STDLIB
+from rulewright.compiler.symbols import STDLIB
 from rulewright.diagnostics import InputError
 from rulewright.files import read_text
 from rulewright.packs.loader import load

@@ -7,10 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from rulewright.analysis.english.wordings import is_gm
-from rulewright.compiler.bodies import STDLIB
-from rulewright.compiler.program import Node, Program
-from rulewright.compiler.symbols import Shape
-from rulewright.testing.runner import PROOFS
+from rulewright.compiler.program import PROOFS, Node, Program
+from rulewright.compiler.symbols import STDLIB, Shape
 
 ENFORCED, JUDGED, TEXT = "Enforced", "GM-judged", "Text only"
 _GM = re.compile(r"\bGM\b")

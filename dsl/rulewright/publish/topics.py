@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rulewright.analysis.english import title_of
-from rulewright.compiler.bodies import STDLIB
-from rulewright.compiler.program import Declaration
+from rulewright.compiler.program import PROOFS, Declaration
+from rulewright.compiler.symbols import STDLIB
 from rulewright.packs.loader import Loaded
 from rulewright.publish.markup import Slugs, slug
-from rulewright.testing.runner import PROOFS
 
 VOCABULARY = ("kind", "event", "scale", "phrase", "trigger")
 """What rules are written with. A topic lists these after its rules."""

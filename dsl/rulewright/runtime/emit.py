@@ -14,7 +14,7 @@ from types import CodeType
 from typing import Any
 
 from rulewright.compiler.program import Clause, Node, On, Program
-from rulewright.compiler.symbols import EVENT
+from rulewright.compiler.symbols import EVENT, STDLIB
 from rulewright.diagnostics import Place
 from rulewright.runtime.emit_expressions import Expressions, variable
 from rulewright.runtime.values import RuleError, attribute
@@ -84,6 +84,14 @@ def _function_in(source: str, name: str) -> CodeType:
     return next(c for c in compile(source, name, "exec").co_consts if isinstance(c, CodeType))
 
 
+def _assigned(node: Node) -> list[str]:
+    """The variables from outside `node` that it changes."""
+    parts = list(node.walk())
+    own = {n.kids[0].value if n.op == "let" else n.value for n in parts if n.op in ("let", "for")}
+    changed = {n.kids[0].value for n in parts if n.op == "assign" and n.kids[0].op == "var"}
+    return list(map(variable, sorted(changed - own)))
+
+
 class _Function(Expressions):
     """Writes one function. Each `do_` method writes the statement of that name."""
 
@@ -94,9 +102,7 @@ class _Function(Expressions):
         self.depth = 0
         self.line = clause.node.span[0]
         declaration = clause.declaration
-        self.loud = (
-            library.tracing and declaration.pack != "stdlib" and declaration.kind != "phrase"
-        )
+        self.loud = library.tracing and declaration.pack != STDLIB and declaration.kind != "phrase"
 
     def write(self, text: str) -> None:
         self.text.append(" " * self.depth + text)
@@ -204,16 +210,7 @@ class _Function(Expressions):
         name = f"rider{len(self.text)}"
         self.write(f"def {name}(g, _, {variable(On(*node.value).variable)}):")
         self.depth += 1
-        own = {
-            n.kids[0].value if n.op == "let" else n.value
-            for n in node.walk()
-            if n.op in ("let", "for")
-        }
-        changed = {
-            n.kids[0].value for n in node.walk() if n.op == "assign" and n.kids[0].op == "var"
-        }
-        for outer in sorted(changed - own):
-            self.write(f"nonlocal {variable(outer)}")
+        self.share_variables(node)
         self.reached(node)
         self.handler_body(node)
         self.depth -= 1
@@ -224,6 +221,10 @@ class _Function(Expressions):
             self.clause.declaration.file,
         )
         return f"({self.need('rider', place)}, {name})"
+
+    def share_variables(self, node: Node) -> None:
+        for outer in _assigned(node):
+            self.write(f"nonlocal {outer}")
 
     def statement(self, node: Node) -> None:
         self.line = node.span[0] or self.line
@@ -255,18 +256,20 @@ class _Function(Expressions):
         if self.library.tracing or self.library.covering or not self.only_notes(call):
             self.write(self.expression(call))
 
-    def only_notes(self, node: Node) -> bool:
+    def only_notes(self, node: Node, in_library: bool = False) -> bool:
         """Whether a statement does nothing unless there is a trace."""
         if node.op == "call":
             phrase = self.library.program.definitions[node.value]
             plain = (
-                phrase.original.pack == "stdlib"
+                phrase.original.pack == STDLIB
                 and phrase.changed is None
                 and all(map(self.is_plain, node.kids))
             )
-            return plain and self.only_notes(phrase.clauses[-1].node)
-        if node.op in ("block", "for"):
-            return all(map(self.only_notes, node.kids[2:] if node.op == "for" else node.kids))
+            return plain and self.only_notes(phrase.clauses[-1].node, True)
+        if node.op == "for":  # Only the library's loops are known to roll no dice.
+            return in_library and self.only_notes(node.kids[2], in_library)
+        if node.op == "block":
+            return all(self.only_notes(kid, in_library) for kid in node.kids)
         return node.op == "note"
 
     def do_let(self, _: Node, target: Node, value: Node) -> None:
@@ -281,6 +284,10 @@ class _Function(Expressions):
         if target.op in ("var", "name"):
             self.do_let(node, target, value)
             return
+        if value.kids and value.kids[0].op == "unmodified":  # `+=` finds its target only once.
+            kids = (self.held(kid, f"part {i}") for i, kid in enumerate(target.kids))
+            target = target._replace(kids=tuple(kids))
+            value = value._replace(kids=(Node("unmodified", None, (target,)), *value.kids[1:]))
         owner, *key = map(self.expression, target.kids)
         if self.library.tracing or key:
             arguments = f"{self.expression(value)}, {key[0] if key else 'UNSET'}, {self.loud}"
@@ -295,6 +302,12 @@ class _Function(Expressions):
                 self.write(f"g.version += it.{name} is not v")
             self.write(f"it.{name} = v")
 
+    def held(self, node: Node, name: str) -> Node:
+        if self.is_plain(node):
+            return node
+        self.write(f"{variable(name)} = {self.expression(node)}")
+        return Node("var", name)
+
     def do_if(self, _: Node, *parts: Node) -> None:
         for i in range(0, len(parts) - 1, 2):
             self.line = parts[i].span[0] or self.line
@@ -303,18 +316,19 @@ class _Function(Expressions):
             self.nested("else:", parts[-1])
 
     def do_for(self, node: Node, items: Node, test: Node, body: Node) -> None:
-        if not (self.library.tracing or self.library.covering) and self.only_notes(node):
-            return
         head = f"for {variable(node.value)} in {self.paid_for(items)}:"
         self.nested(head, body if test.value is True else Node("if", None, (test, body)))
 
     def do_try(self, _: Node, body: Node, *otherwise: Node) -> None:
         mark = f"mark{len(self.text)}"
         self.write(f"{mark} = g.mark(), {'len(g.tracer.steps)' if self.library.tracing else 0}")
+        kept = "".join(name + ", " for name in _assigned(body))
+        self.write(f"{mark}_kept = ({kept})")
         self.nested("try:", body)
         self.write("except Refusal:")
         self.depth += 1
         self.write(f"refused(g, *{mark})")
+        self.write(f"({kept}) = {mark}_kept")
         self.do_block(body, *otherwise)
         self.depth -= 1
 
@@ -357,7 +371,12 @@ class _Function(Expressions):
 
     def do_refusal(self, node: Node, reason: Node, body: Node) -> None:
         name = f"attempt{len(self.text)}"
-        self.nested(f"def {name}():", body)
+        self.write(f"def {name}():")
+        self.depth += 1
+        self.share_variables(body)
+        self.statement(body)
+        self.write("pass")
+        self.depth -= 1
         self.write(
             f"g.director.refusal({node.value!r}, {node.span[0]}, {self.expression(reason)}, {name})"
         )

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from rulewright import limits
 from rulewright.compiler.program import Clause, Node
+from rulewright.compiler.symbols import STDLIB
 from rulewright.runtime.values import attribute, identifier
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ _WITH_KIND = {
     "ongoing": "nearest(g.stack, {kind})",
     "last": "nearest(g.history, {kind})",
 }
-# The commonest native phrases, written in place.
+# The commonest native phrases, written in place. Each must agree with its `NATIVES` entry.
 _INLINE = {
     "count": "len({0})",
     "roll": "g.roll({0})",
@@ -43,7 +44,6 @@ _INLINE = {
     "origin": "(g.rule.name if g.rule else '')",
     "carrier": "g.carrier",
 }
-_COMPARISONS = {sign: sign for sign in ("<", "<=", ">", ">=", "==", "!=")}
 _SIMPLE = ("const", "var", "member", "dice")
 
 
@@ -140,7 +140,7 @@ class Expressions:
         """A one-line phrase of the standard library, in place, where that changes nothing."""
         definition = self.library.program.definitions[node.value]
         if (
-            definition.original.pack != "stdlib"
+            definition.original.pack != STDLIB
             or definition.changed is not None
             or self.library.covering
         ):
@@ -182,7 +182,7 @@ class Expressions:
         )
 
     def op_and(self, node: Node, *parts: Node) -> str:
-        return "(" + {"and": " and ", "or": " or "}[node.op].join(map(self.expression, parts)) + ")"
+        return "(" + f" {node.op} ".join(map(self.expression, parts)) + ")"
 
     op_or = op_and
 
@@ -190,12 +190,12 @@ class Expressions:
         if b.op == "const" and b.value is None and node.value in ("==", "!="):
             return f"({self.expression(a)} is {'not ' * (node.value == '!=')}None)"
         side = self.ranked if node.value in ("<", "<=", ">", ">=") else self.expression
-        return f"({side(a)} {_COMPARISONS[node.value]} {side(b)})"
+        return f"({side(a)} {node.value} {side(b)})"
 
     def ranked(self, node: Node) -> str:
         """In an order, `nothing` stands where an unset field does: with the scale's first."""
         source = self.expression(node)
-        return source if self.is_number(node) else f"({source} or 0)"
+        return source if self.is_number(node) else f"standing({source})"
 
     def is_number(self, node: Node) -> bool:
         if node.op in ("field", "keyed"):
@@ -210,8 +210,10 @@ class Expressions:
             return f"({first} is {second} or like({first}, {second}))"
         return f"like({first}, {second})"
 
-    def op_in(self, _: Node, item: Node, items: Node) -> str:
+    def op_in(self, node: Node, item: Node, items: Node) -> str:
         source = self.expression(items) if items.op == "list" else self.paid_for(items, 50)
+        if node.value:  # Things, which may be copies of the entries listed, or the reverse.
+            return f"among({self.expression(item)}, {source}, {item.op == 'entry'})"
         return f"({self.expression(item)} in {source})"
 
     def op_cast(self, node: Node, thing: Node) -> str:
@@ -228,7 +230,8 @@ class Expressions:
         sign = {"+": "+", "-": "-", "*": "*", "/": "//"}[node.value]
         source = f"({self.expression(a)} {sign} {self.expression(b)})"
         # A sum can only run away if it is kept and fed back in, so only those are checked.
-        runs_away = sign == "*" or (sign != "//" and self.kept and "const" not in (a.op, b.op))
+        small = any(side.op == "const" and abs(side.value) <= limits.COLLECTION for side in (a, b))
+        runs_away = sign == "*" or (sign != "//" and self.kept and not small)
         if runs_away and self.is_plain(a) and self.is_plain(b):
             within = f"{-limits.INTEGER} < {source} < {limits.INTEGER}"
             return f"({source} if {within} else bounded{source})"
@@ -313,7 +316,9 @@ class Expressions:
     def op_describe(self, _: Node, thing: Node, *lines: Node) -> str:
         """A new event gets its roles and arguments first, so that its own lines can use them."""
         if thing.op != "new":
-            return self.described(self.expression(thing), lines)
+            source = self.expression(thing)
+            is_fresh = thing.op in ("describe", "enter", "another")
+            return self.described(source if is_fresh else f"changeable(g, {source})", lines)
         early = [line for line in lines if line.op == "give" or line.span[0] == 0]
         late = [line for line in lines if line not in early]
         definitions = self.library.program.definitions

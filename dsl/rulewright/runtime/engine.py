@@ -9,13 +9,14 @@ from typing import Any
 
 from rulewright.compiler import order
 from rulewright.compiler.program import Clause, Node, On, Program
-from rulewright.compiler.symbols import LIST, a_type, type_name
+from rulewright.compiler.symbols import LIST, STDLIB, a_type, type_name
 from rulewright.diagnostics import Place
 from rulewright.runtime import dice, kinds, natives
 from rulewright.runtime.chance import Supposed
 from rulewright.runtime.emit import Code, Library, maker
 from rulewright.runtime.game import Game
 from rulewright.runtime.rules import Handler
+from rulewright.runtime.trace import show
 from rulewright.runtime.values import SKIP, Function, Member, RuleError, Thing, attribute
 
 _PLAIN_ZEROS = {"number": 0, "truth": False, "text": "", "dice": dice.of(0)}
@@ -246,7 +247,7 @@ class Engine:
             for option in options:
                 if (value := option(game, *arguments)) is not SKIP:
                     return value
-            raise RuleError(f"`{key}` has no row for {natives.show(game, arguments)}")
+            raise RuleError(f"`{key}` has no row for {show(game, arguments)}")
 
         return chosen
 
@@ -265,7 +266,7 @@ class Engine:
             frame = error.__traceback__
             while frame:
                 if code := self._codes.get(frame.tb_frame.f_code.co_filename):
-                    in_library = code.clause.declaration.pack == "stdlib"
+                    in_library = code.clause.declaration.pack == STDLIB
                     places += [] if in_library and places else [code.place(frame.tb_lineno)]
                 frame = frame.tb_next
             error.place = places[-1] if places else None

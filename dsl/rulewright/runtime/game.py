@@ -92,11 +92,14 @@ class Game:
 
     def put(self, target: Any, name: str, value: Any) -> None:
         if target is None or target.frozen:
-            entry = f"`{show(self, target)}` is a catalogue entry; change a `new` copy"
-            nothing = "this changes a field of nothing; test it with `exists` first"
-            raise RuleError(entry if target else nothing)
+            raise self.unchangeable(target)
         self.journal.append((target, name, getattr(target, name)))
         setattr(target, name, value)
+
+    def unchangeable(self, thing: Thing | None) -> RuleError:
+        if thing is None:
+            return RuleError("this changes a field of nothing; test it with `exists` first")
+        return RuleError(f"`{show(self, thing)}` is a catalogue entry; change a `new` copy")
 
     def attach(self, thing: Thing | None, bearer: Thing | None) -> None:
         """A thing attached to itself is in play."""

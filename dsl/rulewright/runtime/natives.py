@@ -13,7 +13,6 @@ from rulewright.runtime.values import SKIP, UNSET, Function, Refusal, RuleError,
 if TYPE_CHECKING:
     from rulewright.runtime.game import Game
 
-__all__ = ["HELPERS", "NATIVES", "show"]
 _SHORT = 50
 """Making a list shorter than this costs no more than the step that asked for it."""
 
@@ -46,6 +45,15 @@ def like(a: Thing | None, b: Thing | None) -> bool:
     return a is b or (b is not None and b.frozen and isinstance(a, type(b)))
 
 
+def among(thing: Thing | None, items: tuple[Thing | None, ...], named: bool) -> bool:
+    """Whether it `is` one of them. An entry that is `named` also finds a copy of itself."""
+    if thing is None or thing in items:
+        return thing in items
+    if named:
+        return any(item and not item.frozen and like(item, thing) for item in items)
+    return not thing.frozen and items != () and any(like(thing, item) for item in items)
+
+
 def attached(thing: Thing | None, kind: type[Thing] | tuple[type[Thing], ...]) -> Thing | None:
     if thing is not None:
         for attachment in thing.attachments:
@@ -75,6 +83,12 @@ def another(game: Game, thing: Thing | None) -> Thing:
     if thing is None:
         raise RuleError("`new` has nothing to make another of")
     return game.make(type(thing))
+
+
+def changeable(game: Game, thing: Thing | None) -> Thing:
+    if thing is None or thing.frozen:
+        raise game.unchangeable(thing)
+    return thing
 
 
 def give(thing: Thing, name: str, value: Any) -> Thing:
@@ -175,15 +189,11 @@ def entry_of(game: Game, thing: Any) -> Any:
 
 
 def standing(value: Any) -> Any:
-    return value or 0
+    return 0 if value is None else value
 
 
 def shifted(member: Any, steps: int) -> Any:
     return None if member is None else member.shifted(steps)
-
-
-def _attach(game: Game, thing: Thing, bearer: Thing) -> None:
-    game.attach(thing, bearer)
 
 
 def _bounds(game: Game, value: dice.Dice) -> tuple[int, int]:
@@ -200,15 +210,15 @@ def _item(game: Game, position: int, items: tuple[Any, ...]) -> Any:
 HELPERS: dict[str, Any] = {
     function.__name__: function
     for function in (
-        *(sized, weighed, joined, without, like, attached, bears, nearest, cast, shifted, standing),
-        *(another, give, store, append, apply, cancel, name, enter, note, observe, refused, show),
-        *(dice.bounded, dice.combine, dice.of, dice.reshape, Refusal),
+        *(sized, weighed, joined, without, like, among, attached, bears, nearest, cast, shifted),
+        *(another, changeable, give, store, append, apply, cancel, name, enter, note, observe),
+        *(standing, refused, show, dice.bounded, dice.combine, dice.of, dice.reshape, Refusal),
         *(isinstance, tuple, range, sorted, any, next, max, min, len, sum),
     )
 } | {"SKIP": SKIP, "UNSET": UNSET}
 
 NATIVES: dict[str, Function] = {
-    "attach": _attach,
+    "attach": lambda game, thing, bearer: game.attach(thing, bearer),
     "detach": lambda game, thing: game.detach(thing),
     "copy": copy,
     "entry": entry_of,

@@ -16,6 +16,7 @@ from rulewright.syntax.tree import Line, Term, spell_line
 
 WIDTH = 100
 STEP = "    "
+_OPENERS = ("on", "if", "else", "for", "repeat", "try", "phrase", "trigger", "expect")
 
 
 class _Aside(NamedTuple):
@@ -44,6 +45,15 @@ class _Logical:
 
 def format_text(text: str, file: str = "") -> str:
     """Lay out text that has no syntax errors. The result is checked to mean the same."""
+    result = _formatted(text)
+    if result != text:
+        while (again := _formatted(result)) != result:  # A line may have become a block.
+            result = again
+        _verify(text, result, file)
+    return result
+
+
+def _formatted(text: str) -> str:
     *lines, end = _logical_lines(text)
     out: list[str] = []
     previous, in_scale = None, False
@@ -56,10 +66,7 @@ def format_text(text: str, file: str = "") -> str:
         previous = line
     out += _above(end, previous, False)
     result = "\n".join(out).strip("\n")
-    result += "\n" if result else ""
-    if result != text:
-        _verify(text, result, file)
-    return result
+    return result and result + "\n"
 
 
 def _logical_lines(text: str) -> Iterator[_Logical]:
@@ -73,7 +80,8 @@ def _logical_lines(text: str) -> Iterator[_Logical]:
         if not code:
             above.append(_Aside(indent, comment))
             continue
-        continues = line and (depth or line.rows[-1].code[-1] == "," or layout.continues(code))
+        deeper = indent > margins[-1]
+        continues = line and (depth or layout.continues(line.rows[-1].code, code, deeper))
         if line is None or not continues or not (indent or code[0] in ")]"):
             if line:
                 yield line
@@ -131,7 +139,11 @@ def _laid_out(line: _Logical, steps: int) -> Iterator[str]:
         level = hang if i and row.code[0] not in ")]" else line.level
         if i and any(aside.text for aside in row.above):
             yield from _comments(row.above, hang)
-        while not row.comment and (cut := _break(tokens, level)):
+        if steps == 1 and not (line.rows[1:] or row.comment) and (cut := _opening(tokens, level)):
+            yield STEP * level + _joined(tokens[:cut])
+            yield STEP * hang + _joined(tokens[cut:])
+            return
+        while not row.comment and (cut := _break(tokens, level, steps > 0)):
             yield STEP * level + _joined(tokens[:cut])
             tokens, level = tokens[cut:], hang
         yield STEP * level + _joined(tokens) + (row.comment and "  " + row.comment)
@@ -141,13 +153,29 @@ def _joined(tokens: list[Token]) -> str:
     return "".join(token.gap + token.text for token in tokens).lstrip()
 
 
-def _break(tokens: list[Token], level: int) -> int:
-    """Where to wrap a long row: after the last comma that fits, outside brackets. Or 0."""
-    room = WIDTH - len(STEP) * level
-    if len(_joined(tokens)) <= room:
+def _fits(tokens: list[Token], level: int) -> bool:
+    return len(STEP) * level + len(_joined(tokens)) <= WIDTH
+
+
+def _opening(tokens: list[Token], level: int) -> int:
+    """Where the block of a long line begins, so that it can go on a line of its own. Or 0."""
+    if _fits(tokens, level) or tokens[0].text not in _OPENERS:
         return 0
-    cuts = [i + 1 for i, t in enumerate(tokens[:-1]) if t.text == "," and t.depth <= 0]
-    return max((cut for cut in cuts if len(_joined(tokens[:cut])) <= room), default=0)
+    return next((i + 1 for i, t in enumerate(tokens[:-1]) if t.text == ":" and t.depth <= 0), 0)
+
+
+def _break(tokens: list[Token], level: int, hangs: bool) -> int:
+    """Where to wrap a long row, outside brackets: after a comma, or else before a joint. Or 0."""
+    if _fits(tokens, level):
+        return 0
+    cuts = [i for i in range(1, len(tokens)) if _fits(tokens[:i], level)]
+    places = [[i for i in cuts if tokens[i - 1].text == "," and tokens[i - 1].depth <= 0]]
+    for joint in layout.JOINTS if hangs else ():
+        before = (i for i in cuts if tokens[i] == Token(joint, " ", 0))
+        places.append(
+            [i for i in before if layout.continues(tokens[i - 1].text, _joined(tokens[i:]), True)]
+        )
+    return next((found[-1] for found in places if found), 0)
 
 
 def meaning(line: Line) -> object:

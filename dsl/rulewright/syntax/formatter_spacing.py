@@ -6,8 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from rulewright.syntax.notation import DICE_TOKEN
+
 _TOKEN = re.compile(
-    r"\d*[dD](?:\d+|%)(?:(?:k[hl]?|p[hl]?|r[or]|e|m[ia])[<>]?\d+)*(?!\w)|\d+"
+    rf"{DICE_TOKEN}|\d+"
     r"""|[^\W\d](?:\w|[^\x00-\x7f\s])*|"(?:[^"\\]|\\.)*"|'s\b|->|[-+=!<>]=|\S"""
 )
 _ID = r'[^\s,:"]+'

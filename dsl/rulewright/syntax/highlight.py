@@ -8,6 +8,8 @@ from typing import Any, ClassVar
 from pygments import lexer, token
 from pygments.lexer import RegexLexer, include, words
 
+from rulewright.syntax.notation import DICE_TOKEN
+
 bygroups: Callable[..., Any] = lexer.bygroups
 
 VERBS = ("extend", "amend", "replace", "remove")
@@ -24,7 +26,7 @@ KEYWORDS = (
 OPERATORS = ("and", "or", "not", "is", "has", "in", "as", "exists")
 CONSTANTS = ("yes", "no", "nothing", "self", "bearer", "game")
 TYPES = ("number", "truth", "text", "dice", "list")
-DICE = r"\b\d*[dD](?:\d+|%)(?:(?:k[hl]?|p[hl]?|r[or]|e|m[ia])[<>]?\d+)*(?!\w)"
+DICE = rf"\b{DICE_TOKEN}"
 
 _VERB = rf"^((?:{'|'.join(VERBS)})[ \t]+)?"
 

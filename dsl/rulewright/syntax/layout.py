@@ -23,7 +23,9 @@ _PASTED = str.maketrans(
 )
 _PIECE = re.compile(r'"(?:[^"\\]|\\.)*"|“(?:[^”"\\]|\\.)*[”"]|#.*|[^"“#]+|["“]')
 _BRACKET = re.compile(r'"(?:[^"\\]|\\.)*"|[][()"]')
-_CONTINUES = re.compile(r"(and|or)\s")
+JOINTS = ("else", "when", "where", "or", "and", "->", "[")
+"""What a row can begin with to carry on the line before, the loosest first."""
+_JOINT = re.compile(r"(else(?!\s+if\b|\s*:)|when|where|or|and)\s|->|\[")
 
 
 @dataclass
@@ -69,9 +71,9 @@ def split_comment(line: str) -> tuple[str, str]:
     return code, ""
 
 
-def continues(code: str) -> bool:
-    """Whether a row carries on the one before, whatever that ends with."""
-    return bool(_CONTINUES.match(code))
+def continues(before: str, code: str, deeper: bool) -> bool:
+    """Whether a row carries on the one before. `deeper` is than the line that it would join."""
+    return before[-1] == "," or (deeper and before[-1] != ":" and bool(_JOINT.match(code)))
 
 
 def brackets_opened(code: str) -> int:
@@ -113,8 +115,8 @@ def _mark(rows: list[Row], file: str) -> Chunk:
     brackets: list[tuple[str, Place]] = []
     previous = None
     for row in rows:
-        wraps = previous and (brackets or previous.code[-1] == "," or continues(row.code))
-        if not wraps:
+        deeper = row.indent > indents[-1]
+        if not (previous and (brackets or continues(previous.code, row.code, deeper))):
             chunk.text += (END if previous else "") + _shift(indents, row, previous, file)
         _track_brackets(row, brackets, file)
         chunk.add(row)

@@ -11,9 +11,10 @@ from typing import Any
 from rulewright import limits
 from rulewright.diagnostics import Diagnostic, Mistake, Place
 from rulewright.syntax import layout
+from rulewright.syntax.notation import DICE_TOKEN
 from rulewright.syntax.tree import Line, Span, Term, Terms
 
-_DICE = re.compile(r"\d*[dD](\d+|%)((k[hl]?|p[hl]?|r[or]|e|m[ia])[<>]?\d+)*")
+_DICE = re.compile(DICE_TOKEN)
 _HOLE = re.compile(r"\\.|\{([^{}]*)\}")
 _PARSING = threading.RLock()  # A textX metamodel's parsers share their rule objects.
 

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
+
+from rulewright.syntax.layout import DEDENT, END, INDENT
 
 Span = tuple[int, int, int, int]
 """First line, first column, last line, and the column after the last character."""
@@ -26,6 +29,11 @@ class Term(NamedTuple):
     def word(self) -> str:
         """The spelling of a word or symbol, and empty for any other term."""
         return self.text if self.kind in ("word", "symbol") else ""
+
+    @property
+    def stem(self) -> Term:
+        """The `a` of `a[b]`. Any other term is its own stem."""
+        return self.items[0] if self.kind == "index" else self
 
 
 Terms = tuple[Term, ...]
@@ -100,6 +108,12 @@ def _spell_term(term: Term) -> str:
         case "text":
             return '"' + term.text.replace('"', '\\"') + '"'
     return term.text
+
+
+def quoted(text: str) -> str:
+    """Any text as a literal on one line, with no holes."""
+    plain = "".join(c if c.isprintable() and c not in END + INDENT + DEDENT else " " for c in text)
+    return '"' + re.sub(r'(["\\{}])', r"\\\1", plain) + '"'
 
 
 def spell_line(line: Line) -> str:

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from rulewright.compiler.fingerprint import digest
-from rulewright.compiler.program import Clause, Declaration, Node
+from rulewright.compiler.program import PROOFS, Clause, Declaration, Node
 from rulewright.diagnostics import InputError
 from rulewright.packs.loader import Loaded
 from rulewright.runtime.engine import Engine
@@ -99,7 +99,7 @@ class Lab:
             d
             for d in self.program.declarations
             if d.layer == self.pack
-            and d.kind not in ("scenario", "probe", "requirement", "supersede")
+            and d.kind not in PROOFS
             and (not only or any(self._is_named(d, word) for word in only))
         ]
         if only and not found:

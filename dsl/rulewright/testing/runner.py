@@ -13,9 +13,6 @@ from rulewright.testing import claims
 from rulewright.testing.director import Director, Failure
 from rulewright.testing.enumeration import odds_of
 
-PROOFS = ("scenario", "probe", "requirement", "supersede")
-"""The declarations that are about the rules, and are not rules themselves."""
-
 _SILENT = ("script", "defaults", "answer", "enter", "describe")
 
 

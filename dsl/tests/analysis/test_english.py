@@ -31,8 +31,8 @@ READINGS = {
         "On any check, if the roller cannot hear the target: the DC becomes (the DC + 1) × 2."
     ),
     "effect it: on max_hp of bearer: +5": "When working out the max HP of the bearer: +5.",
-    'action it: if ask gm "Is it dark?": actor heals 1d4': (
-        "If the GM says yes to “Is it dark?”, the actor heals 1d4 HP."
+    'action it: if ask gm "Is it dark?": actor regains 1d4': (
+        "If the GM says yes to “Is it dark?”, the actor regains 1d4 HP."
     ),
     "trap it, notice 12, bite 2d6 fire, bite 1 fire, rusty": (
         "Notice: 12\nBite: 2d6 fire, 1 fire\nRusty"

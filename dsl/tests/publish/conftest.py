@@ -53,7 +53,7 @@ FILES = {
 
         ## The crowd may take pity.
         action plead:
-            if ask gm "Is the crowd moved?": actor heals 1
+            if ask gm "Is the crowd moved?": actor regains 1
 
         action grovel, is plead
 

@@ -82,6 +82,17 @@ def test_a_long_line_wraps_at_commas_outside_brackets():
     ]
 
 
+def test_a_long_line_opens_its_block_or_wraps_before_a_word_that_joins():
+    test, reason = "a" * 60, '"' + "b" * 40 + '"'
+    assert format_text(f"rule r:\n on x: requires {test} else {reason}").split("\n") == [
+        "rule r:",
+        "    on x:",
+        f"        requires {test}",
+        f"            else {reason}",
+        "",
+    ]
+
+
 @settings(max_examples=40)
 @given(programs)
 def test_formatting_keeps_the_tree_and_the_comments_and_settles(text):

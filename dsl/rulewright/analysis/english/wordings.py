@@ -6,9 +6,8 @@ import re
 from collections.abc import Sequence
 
 from rulewright.analysis.english.prose import plain, words
-from rulewright.compiler.bodies import STDLIB
 from rulewright.compiler.program import Node, Program
-from rulewright.compiler.symbols import LIST, Part, Signature, Slot, type_name
+from rulewright.compiler.symbols import LIST, STDLIB, Part, Signature, Slot, type_name
 
 
 def wordings_by_key(program: Program) -> dict[str, list[tuple[Part, ...]]]:

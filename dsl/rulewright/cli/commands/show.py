@@ -12,10 +12,9 @@ import click
 from rulewright import api
 from rulewright.api.ruleset import Ruleset, lines_of
 from rulewright.cli import listing, output
-from rulewright.compiler.program import Declaration
+from rulewright.compiler.program import PROOFS, Declaration
 from rulewright.diagnostics import CompileError, InputError, did_you_mean
 from rulewright.packs.status import status
-from rulewright.testing.runner import PROOFS
 
 _MOST_MENTIONS = 12
 
