@@ -43,10 +43,6 @@ def _warning(code: str, message: str, place: Place, help: str) -> Diagnostic:
     return Diagnostic(code, message, place, help + waiver, severity="warning")
 
 
-def _is_test(statement: Node) -> bool:
-    return statement.op in ("if", "for")
-
-
 class _Checks:
     def __init__(self, program: Program, pack: str) -> None:
         self.program = program
@@ -138,14 +134,13 @@ class _Checks:
 
     def impersonal_rules(self) -> Iterator[Diagnostic]:
         """A carried `on attack: -5` is about everybody's attacks, which is seldom meant."""
-        for d in self.usage.by("has impersonal"):
+        for d in self.usage.by_rules("has impersonal"):
             carried = d.key in self.symbols.shapes and not self.symbols.is_a(d.key, EVENT)
             for clause in d.clauses if carried and d.pack == self.pack else ():
-                on = clause.node
-                if clause.role == "on" and on.op == "on" and summary.is_impersonal(on):
-                    roles = self.symbols.roles(on.value[0])
-                    role = next((r for r in roles if roles[r].type == "kind creature"), "")
-                    if role and not any(map(_is_test, on.kids[1].kids)):
+                if clause.role == "on" and summary.is_impersonal(clause.node):
+                    roles = self.symbols.roles(clause.node.value[0])
+                    people = [r for r in roles if roles[r].type == "kind creature"]
+                    for role in ["by"] if "by" in people else people[:1]:
                         message = "This runs for everybody, not only for whoever has it."
                         hint = f"Add `{role} bearer`, or a `when`."
                         yield _warning("fires-for-all", message, clause.place, hint)

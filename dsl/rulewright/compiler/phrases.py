@@ -27,11 +27,8 @@ class Match(NamedTuple):
 
 
 def candidates(reader: Reader, terms: Terms, sort: str) -> Iterator[Wording]:
-    sees, wordings = reader.scope.layer.sees, reader.symbols.wordings
-    for word in dict.fromkeys(("", *(term.word for term in terms))):
-        for wording in wordings.get(word, ()):
-            if wording.signature.sort == sort and wording.signature.layer in sees:
-                yield wording
+    sees, words = reader.scope.layer.sees, tuple([term.word for term in terms])
+    return (w for w in reader.symbols.fitting(words, sort) if w.signature.layer in sees)
 
 
 def fillings(reader: Reader, parts: tuple[Part, ...], terms: Terms) -> Iterator[Filling]:

@@ -79,9 +79,10 @@ def _uses(node: Node) -> Iterator[str]:
 
 
 def is_impersonal(on: Node) -> bool:
-    """Whether the head of an `on` line says nothing about who or when."""
-    tests = on.kids[0].kids if on.op == "on" else (on,)
-    return all(test.op == "call" and len(test.kids) == 1 for test in tests)
+    """Whether an `on` line does more than keep books, and says nothing about who or when."""
+    if on.op != "on" or any(test.op != "call" or test.kids[1:] for test in on.kids[0].kids):
+        return False
+    return any(statement.op == "do" for statement in on.kids[1].kids)
 
 
 def is_never(test: Node) -> bool:

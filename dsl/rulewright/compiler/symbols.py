@@ -15,6 +15,7 @@ ANY = "T"
 """In a phrase's signature: any type, the same wherever it appears."""
 LIST = "list of "
 STDLIB = "stdlib"
+_MOST_REMEMBERED = 50_000
 
 
 class Layer(NamedTuple):
@@ -137,6 +138,7 @@ class Symbols:
         self.wordings: dict[str, list[Wording]] = defaultdict(list)
         """By one word that a use must contain, or by "" if they have no literal word."""
         self._lineages: dict[str, tuple[str, ...]] = {}
+        self._fitting: dict[tuple[tuple[str, ...], str], list[Wording]] = {}
 
     def named(self, name: str, sees: frozenset[str]) -> list[Meaning]:
         """What a word can mean. A pack's own meanings come before imported ones."""
@@ -152,6 +154,20 @@ class Symbols:
         literals = [part for part in wording.parts if not isinstance(part, Slot)]
         for word in max(literals, key=lambda spellings: len(spellings[0]), default=("",)):
             self.wordings[word].append(wording)
+
+    def fitting(self, words: tuple[str, ...], sort: str) -> list[Wording]:
+        """The wordings whose literal words are all there. Ask only once all are declared."""
+        if (found := self._fitting.get((words, sort))) is None:
+            if len(self._fitting) > _MOST_REMEMBERED:
+                self._fitting.clear()
+            present = dict.fromkeys(("", *words))
+            found = self._fitting[words, sort] = [
+                wording
+                for word in present
+                for wording in self.wordings.get(word, ())
+                if wording.signature.sort == sort and _could_fit(wording.parts, words)
+            ]
+        return found
 
     def lineage(self, key: str) -> tuple[str, ...]:
         """A shape and its ancestors, nearest first. Any other type stands alone."""
@@ -234,6 +250,12 @@ class Symbols:
             stage for key in reversed(self.lineage(event)) for stage in self.shapes[key].stages
         )
         return next(listed, "happening")
+
+
+def _could_fit(parts: tuple[Part, ...], words: tuple[str, ...]) -> bool:
+    if len(parts) > len(words) or not (isinstance(parts[0], Slot) or words[0] in parts[0]):
+        return False
+    return all(isinstance(part, Slot) or any(map(words.__contains__, part)) for part in parts)
 
 
 def element(list_type: str) -> str:
