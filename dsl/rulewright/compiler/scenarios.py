@@ -61,6 +61,8 @@ def _substitute(terms: Terms, values: Mapping[str, Terms]) -> Terms:
             out += cell
             continue
         items = _substitute(term.items, values)
+        if term.kind == "group" and [item.kind for item in items] == ["group"]:
+            items = items[0].items
         if term.kind == "field" and len(items) > 1:
             items = (Term("group", "", span_of(items), items),)
         renames = len(cell) == 1 and cell[0].kind == "word"

@@ -84,14 +84,6 @@ def _function_in(source: str, name: str) -> CodeType:
     return next(c for c in compile(source, name, "exec").co_consts if isinstance(c, CodeType))
 
 
-def _assigned(node: Node) -> list[str]:
-    """The variables from outside `node` that it changes."""
-    parts = list(node.walk())
-    own = {n.kids[0].value if n.op == "let" else n.value for n in parts if n.op in ("let", "for")}
-    changed = {n.kids[0].value for n in parts if n.op == "assign" and n.kids[0].op == "var"}
-    return list(map(variable, sorted(changed - own)))
-
-
 class _Function(Expressions):
     """Writes one function. Each `do_` method writes the statement of that name."""
 
@@ -223,8 +215,12 @@ class _Function(Expressions):
         return f"({self.need('rider', place)}, {name})"
 
     def share_variables(self, node: Node) -> None:
-        for outer in _assigned(node):
-            self.write(f"nonlocal {outer}")
+        """Lets a nested function change the variables around it."""
+        parts = list(node.walk())
+        own = {n.value or n.kids[0].value for n in parts if n.op in ("let", "for")}
+        changed = {n.kids[0].value for n in parts if n.op == "assign" and n.kids[0].op == "var"}
+        for outer in sorted(changed - own):
+            self.write(f"nonlocal {variable(outer)}")
 
     def statement(self, node: Node) -> None:
         self.line = node.span[0] or self.line
@@ -322,13 +318,10 @@ class _Function(Expressions):
     def do_try(self, _: Node, body: Node, *otherwise: Node) -> None:
         mark = f"mark{len(self.text)}"
         self.write(f"{mark} = g.mark(), {'len(g.tracer.steps)' if self.library.tracing else 0}")
-        kept = "".join(name + ", " for name in _assigned(body))
-        self.write(f"{mark}_kept = ({kept})")
         self.nested("try:", body)
         self.write("except Refusal:")
         self.depth += 1
         self.write(f"refused(g, *{mark})")
-        self.write(f"({kept}) = {mark}_kept")
         self.do_block(body, *otherwise)
         self.depth -= 1
 

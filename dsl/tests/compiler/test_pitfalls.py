@@ -92,7 +92,7 @@ MEANT = {
         a.cell[roll d4] += 1
         expect a.cell[3] == 1""",
     "empty text sorts": 'expect (first t in ["b", ""] sorted by t) == ""',
-    "try undoes names": """
+    "a rehearsal keeps its names": """
         if yes:
             let n = 0
             try:
@@ -101,7 +101,7 @@ MEANT = {
             expect refusal "no":
                 n += 0
                 refuse "no"
-            expect n == 0""",
+            expect n == 5""",
     "a loop of notes still rolls": 'dice d4: 2\nfor i in 1 to roll d4: note "."\nexpect yes',
     "long lines go on": """
         given a: creature
