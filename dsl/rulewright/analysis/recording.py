@@ -18,6 +18,7 @@ from rulewright.runtime.engine import Engine
 from rulewright.runtime.game import Game
 from rulewright.runtime.trace import show
 from rulewright.runtime.values import UNSET, Thing, attribute
+from rulewright.syntax.tree import quoted
 from rulewright.testing import runner
 from rulewright.testing.director import dice_lines
 
@@ -63,7 +64,7 @@ def record(trial: Trial, seed: int, run: int) -> str:
         [
             *_fixtures(loaded.program, scenario),
             *(f"# {label}: {show(game, value)}" for label, value in game.table.observations),
-            f'scenario "{title}":',
+            f"scenario {quoted(title)}:",
             *(indent + line for line in script),
             *_steps(lines, scenario, case, trial.row),
             *(indent + line for line in ending),
@@ -77,7 +78,9 @@ def record(trial: Trial, seed: int, run: int) -> str:
 
 def _verify(program: Program, title: str) -> None:
     for scenario in program.of_kind("scenario"):
-        if scenario.name == title and (failures := runner.run(Engine(program), scenario).failures):
+        if quoted(scenario.name) == quoted(title) and (
+            failures := runner.run(Engine(program), scenario).failures
+        ):
             raise InputError(
                 f"This run cannot be written as a scenario: {failures[0].message}. "
                 "Give its questions a `default`, or answer them in the scenario."
@@ -105,7 +108,7 @@ def _script(director: _Recorder) -> Iterator[str]:
         yield "answer defaults"
     for question, answer in director.unanswered:
         if question.default is UNSET:
-            said = f'"{answer}"' if isinstance(answer, str) else show(director.game, answer)
+            said = quoted(answer) if isinstance(answer, str) else show(director.game, answer)
             said = f"[{said}]" if isinstance(answer, tuple) else said
             words = max(re.split(r'["{}\\\n]', question.prompt), key=len)
             yield f'answer {said} to "{words}"'

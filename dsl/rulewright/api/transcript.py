@@ -13,6 +13,7 @@ from rulewright.packs import loader
 from rulewright.runtime.engine import Engine
 from rulewright.runtime.game import Game
 from rulewright.runtime.values import UNSET, Thing, attribute
+from rulewright.syntax.tree import quoted
 from rulewright.testing import runner
 from rulewright.testing.director import dice_lines
 
@@ -57,7 +58,7 @@ def _entries(things: tuple[Thing, ...]) -> set[str]:
 
 def scenario(title: str, played: list[list[str]]) -> str:
     body = [f"    {line}" for turn in played for line in turn]
-    return "\n".join([f"scenario {words.quoted(title)}:", *body, ""])
+    return "\n".join([f"scenario {quoted(title)}:", *body, ""])
 
 
 def failures(rules: Ruleset, text: str) -> list[str]:

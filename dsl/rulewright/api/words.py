@@ -12,6 +12,7 @@ from rulewright.runtime.dice import Dice
 from rulewright.runtime.game import Game
 from rulewright.runtime.trace import show
 from rulewright.runtime.values import Member, Thing
+from rulewright.syntax.tree import quoted
 
 _WORDS = re.compile(r"[\w +*/%<>.'-]+")
 
@@ -40,10 +41,6 @@ def spell(game: Game, value: Any) -> str:
         alike = [thing for thing in game.table.in_play if isinstance(thing, type(value))]
         return f"(item {alike.index(value) + 1} of every {value.rules.shape.name})"
     return value.rules.shape.name
-
-
-def quoted(text: str) -> str:
-    return '"' + re.sub(r'([\\"{}])', r"\\\1", " ".join(text.splitlines())) + '"'
 
 
 def name(word: object) -> str:

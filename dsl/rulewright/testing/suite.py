@@ -13,6 +13,7 @@ from rulewright.files import short_path
 from rulewright.packs.loader import LOOSE, Loaded
 from rulewright.runtime.engine import Engine
 from rulewright.runtime.trace import as_text
+from rulewright.syntax.tree import quoted
 from rulewright.testing import runner, snapshots
 from rulewright.testing.director import Failure
 from rulewright.testing.runner import Outcome
@@ -69,8 +70,11 @@ class Suite:
 
     @cached_property
     def marks(self) -> dict[str, Declaration]:
-        """The `supersede` marks of the pack and its bases, by the title that they retire."""
-        return {mark.name: mark for mark in self.program.of_kind("supersede")}
+        """The `supersede` marks of the pack and its bases, by the title that they retire.
+
+        Titles are compared as `quoted` writes them, with odd spaces made plain.
+        """
+        return {quoted(mark.name): mark for mark in self.program.of_kind("supersede")}
 
     def scenarios(self) -> list[Declaration]:
         return self.program.of_kind("scenario")
@@ -80,7 +84,7 @@ class Suite:
 
     def mark_of(self, scenario: Declaration) -> Declaration | None:
         """The mark by which a later pack retires this scenario."""
-        mark = self.marks.get(scenario.name)
+        mark = self.marks.get(quoted(scenario.name))
         sees = self.program.symbols.layers[mark.layer].sees if mark else ()
         return mark if mark and scenario.pack != mark.pack and scenario.pack in sees else None
 
@@ -152,9 +156,9 @@ class Suite:
 
     def _stray_marks(self) -> list[Result]:
         known = {scenario.name for scenario in self.scenarios() if self.is_inherited(scenario)}
-        found = []
-        for mark in self.marks.values():
-            if mark.pack == self.loaded.pack.name and mark.name not in known:
+        found, titles = [], set(map(quoted, known))
+        for title, mark in self.marks.items():
+            if mark.pack == self.loaded.pack.name and title not in titles:
                 hint = did_you_mean(mark.name, known, "Correct the title, or remove the mark.")
                 message = f"this mark names no scenario of a base pack. {hint}"
                 found.append(_failed(mark, Failure("mark", message, mark.line)))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import textwrap
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +11,7 @@ from rulewright.files import read_text, write_atomically
 from rulewright.locks import locked
 from rulewright.packs.manifest import require_inside
 from rulewright.syntax.parser import parse
+from rulewright.syntax.tree import quoted
 from rulewright.testing.runner import Outcome
 from rulewright.testing.suite import DRAFT_REASON, Result, Suite
 
@@ -24,13 +24,13 @@ class Revision:
     marked: int
     """How many marks were added, or were drafts and got their reason."""
     dropped: dict[str, str]
-    """The reason that each stale mark gave, by its title."""
+    """The reason that each stale mark gave, by its quoted title."""
     results: list[Result]
     """The results as they stand with the revised file."""
 
 
 def mark_text(title: str, reason: str) -> str:
-    return f"supersede {_quoted(title)}:\n    {_quoted(reason)}"
+    return f"supersede {quoted(title)}:\n    {quoted(reason)}"
 
 
 def revise(suite: Suite, results: Sequence[Result], reason: str = "") -> Revision:
@@ -44,7 +44,7 @@ def revise(suite: Suite, results: Sequence[Result], reason: str = "") -> Revisio
     broken: dict[str, Outcome] = {}
     dropped: dict[str, str] = {}
     for result in (result for result in results if result.status == "failed"):
-        outcome, title = result.outcome, result.outcome.scenario.name
+        outcome, title = result.outcome, quoted(result.outcome.scenario.name)
         if all(failure.kind == "mark" for failure in outcome.failures):
             if title in ours:
                 dropped[title] = ours[title].clauses[0].node.value
@@ -61,12 +61,12 @@ def revise(suite: Suite, results: Sequence[Result], reason: str = "") -> Revisio
 
 
 def _settled(result: Result, retired: Collection[str], dropped: Collection[str]) -> Result | None:
-    scenario = result.outcome.scenario
-    if scenario.kind == "supersede" and scenario.name in dropped:
+    title = quoted(result.outcome.scenario.name)
+    if result.outcome.scenario.kind == "supersede" and title in dropped:
         return None
     if result.inherited and result.status == "failed":
         failures = [failure for failure in result.outcome.failures if failure.kind != "mark"]
-        if scenario.name in (retired if failures else dropped):
+        if title in (retired if failures else dropped):
             outcome = replace(result.outcome, failures=failures)
             return Result(outcome, "superseded" if failures else "passed", inherited=True)
     return result
@@ -77,18 +77,18 @@ def _rewrite(path: Path, broken: dict[str, Outcome], stale: Collection[str], rea
     lines, new = text.split("\n"), dict(broken)
     marks = [line for line in parse(text, str(path))[0] if line.head == "supersede"]
     for mark in reversed(marks):
-        title, start = mark.terms[-1].text, mark.terms[0].span[0] - 1
+        title, start = quoted(mark.terms[-1].text), mark.terms[0].span[0] - 1
         if title in stale:
             while start and lines[start - 1].startswith("#"):  # The comment on it goes too.
                 start -= 1
             gap = not "".join(lines[start - 1 : start] + lines[mark.last_line :][:1]).strip()
             del lines[start : mark.last_line + gap]
         elif title in new:
-            del new[title]
+            name = new.pop(title).scenario.name
             if reason != DRAFT_REASON:  # Another run may have given it a reason meanwhile.
-                lines[start : mark.last_line] = [mark_text(title, reason)]
+                lines[start : mark.last_line] = [mark_text(name, reason)]
     kept = "\n".join(lines).rstrip("\n") + "\n"
-    added = [f"# {_change(new[title])}\n{mark_text(title, reason)}\n" for title in new]
+    added = [f"# {_change(o)}\n{mark_text(o.scenario.name, reason)}\n" for o in new.values()]
     if added or kept not in (_HEADING, "\n"):
         write_atomically(path, "\n".join([kept, *added]).lstrip("\n"))
     else:
@@ -99,7 +99,3 @@ def _change(outcome: Outcome) -> str:
     failure = outcome.failures[0]
     change = f"{failure.message}: now {failure.actual}" if failure.actual else failure.message
     return textwrap.shorten(change, 96, placeholder=" ...")
-
-
-def _quoted(text: str) -> str:
-    return '"' + re.sub(r'([\\"{}])', r"\\\1", " ".join(text.splitlines())) + '"'

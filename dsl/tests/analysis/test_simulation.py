@@ -84,6 +84,12 @@ def test_a_saved_run_is_a_scenario_that_passes(cli, duel, tmp_path, run):
     assert "already there" in cli("simulate", *duel, "--save-run", 1, "--out", "saved.rules").stderr
 
 
+def test_a_saved_run_keeps_a_title_with_quotes(cli, duel):
+    duel[0].write_text(FIGHT.replace('"duel"', r'"the \"last\" duel"'))
+    assert cli("simulate", *duel, "--save-run", 1, "--out", "saved.rules").exit_code == 0
+    assert "1 passed, 0 failed" in cli("test", "saved.rules", *duel[1:]).stdout
+
+
 def test_a_saved_run_is_the_run_that_was_counted(cli, duel):
     saved = [cli("simulate", *duel, "--save-run", run).stdout for run in range(1, 9)]
     data = json.loads(cli("simulate", *duel, "-n", 8, "-j", 1, "--format", "json").stdout)

@@ -72,6 +72,12 @@ def test_a_reason_that_cannot_be_used_is_refused(cli, marks, arguments):
     assert not marks.exists()
 
 
+def test_a_title_with_a_pasted_space_can_be_retired(cli, base, marks):
+    (base / "scenarios/main.rules").write_text(SCENARIOS.replace("is 2", "is\xa02"), "utf-8")
+    cli("test", "house", "--update", "--because", "We are generous.")
+    assert cli("test", "house").stdout == "1 passed, 0 failed, 1 superseded\n"
+
+
 def test_updating_drops_stale_marks_and_nothing_else(cli, marks):
     kept = '# Prizes\n\n# Ours.\nsupersede "the \\"prize\\" is 2": "We are generous."\n'
     marks.parent.mkdir()

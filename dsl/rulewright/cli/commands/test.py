@@ -130,7 +130,7 @@ def _say_written(path: Path) -> None:
 def _revise_marks(suite: Suite, results: list[Result], reason: str) -> list[Result]:
     revision = superseded.revise(suite, results, reason)
     for title, was in revision.dropped.items():
-        click.echo(f'dropped the stale mark "{title}", which said "{was}"', err=True)
+        click.echo(f'dropped the stale mark {title}, which said "{was}"', err=True)
     if revision.marked or revision.dropped:
         _say_written(revision.path)
     if revision.marked and not reason:
