@@ -109,6 +109,7 @@ def _stop(*_: object) -> None:
     """Only a task is cut short. A worker that died while sending a result would hang the pool."""
     global _busy, _stopped
     _stopped = True
+    sys.unraisablehook = lambda _: None  # The interrupt may land in a finalizer.
     if _busy:
         _busy = False
         raise KeyboardInterrupt

@@ -55,7 +55,8 @@ class Commands(click.Group):
         except (InputError, OSError) as error:
             problem = str(error)
             if isinstance(error, OSError):
-                problem = f"{error.filename or 'writing'}: {error.strerror or error}."
+                what = error.filename or "the output or a temporary file"
+                problem = f"{what}: {error.strerror or error}."
             click.echo(f"error: {problem}", err=True)
             if ctx.meta.get("format") == "json":
                 output.print_json({"error": problem})

@@ -71,7 +71,7 @@ def test_with_no_room_at_all_tests_still_run_and_output_fails_plainly(fencing, s
     assert process.communicate() == ("2 passed, 0 failed\n", "")
     with (tmp_path / "report").open("w") as report:
         process = start("roll", "d6", before=full, stdout=report)
-    assert process.communicate()[1] == "error: writing: File too large.\n"
+    assert process.communicate()[1] == "error: the output or a temporary file: File too large.\n"
     assert process.returncode == 2
 
 
