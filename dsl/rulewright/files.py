@@ -55,9 +55,16 @@ def read_text(path: Path, most: int = limits.FILE_BYTES) -> str:
     raise InputError(f"{path}:{line}: this is not UTF-8 text. Save the file as UTF-8.")
 
 
+def composed(text: str) -> str:
+    """With each accent joined to its letter, but in lines so long that it could take hours."""
+    lines = text.split("\n") if not text.isascii() else [text]
+    most = limits.LINE_CHARACTERS
+    return "\n".join(unicodedata.normalize("NFC", s) if len(s) <= most else s for s in lines)
+
+
 def tidy(words: str) -> str:
     """A name or a title, with its accents composed and nothing that could steer a terminal."""
-    return unicodedata.normalize("NFC", re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", words))
+    return composed(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", words))
 
 
 def encodable(data: Any) -> Any:

@@ -1,6 +1,7 @@
 """Bounds on what a pack may ask for. Each is far above real use; past it comes a clear refusal."""
 
 FILE_BYTES = 2_000_000
+LINE_CHARACTERS = 10_000
 LINE_TERMS = 400
 EXPRESSION_TERMS = 80
 NESTING = 16

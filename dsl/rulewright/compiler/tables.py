@@ -38,6 +38,10 @@ def _matches(reader: Reader, slot: Slot, terms: Terms) -> Node:
         op = "like" if slot.type in reader.symbols.shapes else "compare"
         return Node(op, sign, (Node("var", slot.name), reader.expect(key, slot.type, terms)), span)
 
+    if [term.kind for term in terms] == ["number", "symbol", "number"] and terms[1].word == "-":
+        message = "In a book this is a range, but here it would subtract."
+        hint = f"Write `{terms[0].text} to {terms[2].text}`."
+        raise reader.scope.mistake("bad-row", message, terms, hint)
     if spell(terms) == "any":
         return YES
     if spell(terms[-2:]) in ("or more", "or less"):

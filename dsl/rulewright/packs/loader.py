@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import gc
-import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from rulewright import limits
 from rulewright.compiler.build import SourceFile, build
 from rulewright.compiler.fingerprint import digest
 from rulewright.compiler.program import Program
 from rulewright.compiler.slips import without_echoes
 from rulewright.compiler.symbols import STDLIB, Layer
 from rulewright.diagnostics import CompileError, Diagnostic, InputError, Place, did_you_mean
-from rulewright.files import read_text
+from rulewright.files import composed, read_text
 from rulewright.packs.cache import Cache
 from rulewright.packs.ledger import check_ids
 from rulewright.packs.manifest import BUNDLE, MANIFEST, Pack, find_pack
@@ -93,8 +94,8 @@ def load(
     finally:
         if collecting:
             gc.enable()
-    found = without_echoes(found, problems, program.sources)
-    problems += check_ids(program, packs)
+    found = without_echoes(found, problems[: limits.ERRORS], program.sources)
+    problems = _few(chain(problems, check_ids(program, packs)))
     order = {file.path: i for i, file in enumerate(files)}
     diagnostics = sorted(problems + found, key=lambda d: (order.get(d.place.file, 0), d.place))
     return Loaded(pack, tuple(packs), program, tuple(diagnostics))
@@ -114,9 +115,9 @@ def syntax_errors(texts: Mapping[Path, str]) -> list[Diagnostic]:
 
 def _with_bases(pack: Pack, done: list[Pack], above: list[Pack]) -> list[Pack]:
     if pack in above:
-        chain = " -> ".join(each.name for each in (*above, pack))
+        links = " -> ".join(each.name for each in (*above, pack))
         raise InputError(
-            f"{pack.root / MANIFEST}: packs extend each other ({chain}). Remove one link."
+            f"{pack.root / MANIFEST}: packs extend each other ({links}). Remove one link."
         )
     if pack not in done:
         if len(done) + len(above) >= _MOST_PACKS:
@@ -134,9 +135,28 @@ def _with_bases(pack: Pack, done: list[Pack], above: list[Pack]) -> list[Pack]:
     return done
 
 
+def _composed(text: str, file: str) -> str:
+    for number, line in enumerate(text.split("\n"), 1):
+        if len(line) > limits.LINE_CHARACTERS:
+            raise InputError(
+                f"{file}:{number}: this line is over the limit of {limits.LINE_CHARACTERS:,} "
+                "characters. Split it."
+            )
+    return composed(text)
+
+
+def _few(problems: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """Those up to the limit, and then one that says so."""
+    found = list(islice(problems, limits.ERRORS + 1))
+    if len(found) > limits.ERRORS:
+        message = f"Checking stopped after {limits.ERRORS} errors."
+        found[-1] = Diagnostic("limit", message, found[-1].place, "Fix those first.")
+    return found
+
+
 def _parse(text: str, file: str) -> tuple[list[Any], list[Diagnostic]]:
     lines, problems = parse(text, file)
-    return pack_tree(lines), problems
+    return pack_tree(lines), _few(problems)
 
 
 def _read(
@@ -146,7 +166,7 @@ def _read(
     problems: list[Diagnostic],
 ) -> list[SourceFile]:
     texts = {str(path): unsaved[path] if path in unsaved else read_text(path) for path, _ in placed}
-    texts = {file: unicodedata.normalize("NFC", text) for file, text in texts.items()}
+    texts = {file: _composed(text, file) for file, text in texts.items()}
     trees = {file: cache.get(digest("tree", text)) for file, text in texts.items()}
     cold = sorted(
         (file for file, tree in trees.items() if tree is None), key=lambda f: -len(texts[f])

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import hashlib
-import unicodedata
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from rulewright.files import read_text, tidy, write_atomically
+from rulewright.files import composed, read_text, tidy, write_atomically
 from rulewright.packs import fixlog, ledger
 from rulewright.packs.loader import Loaded, with_bases
 from rulewright.packs.manifest import MANIFEST, Pack, require_inside
@@ -61,7 +60,7 @@ def content_hash(pack: Pack) -> str:
         for path in [*each.root.glob(MANIFEST), *files]:
             name = path.relative_to(each.root if path.is_relative_to(each.root) else each.proof)
             entry = f"{each.name}/{name.as_posix()}\0{read_text(path)}\0"
-            entries.append(unicodedata.normalize("NFC", entry).encode(errors="backslashreplace"))
+            entries.append(composed(entry).encode(errors="backslashreplace"))
     return "sha256:" + hashlib.sha256(b"".join(sorted(entries))).hexdigest()
 
 

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, takewhile
 
+from rulewright import limits
 from rulewright.analysis.english import title_of
 from rulewright.analysis.english.prose import plural, words
 from rulewright.publish import markup
@@ -24,7 +25,9 @@ def introduction(book: Book, page: Page, topic: Topic) -> str:
     """The `#` comment with which a file opens."""
     lines = book.program.sources[topic.file].split("\n")
     comment = takewhile(lambda line: re.match("#(?!#)", line), lines)
-    return book.description(page, " ".join(line[1:].strip() for line in comment))
+    return book.description(
+        page, " ".join(line[1:].strip() for line in comment)[: limits.LINE_CHARACTERS]
+    )
 
 
 def topic_page(book: Book, topic: Topic) -> Page:

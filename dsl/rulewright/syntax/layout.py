@@ -10,18 +10,12 @@ from dataclasses import dataclass, field
 
 from rulewright import limits
 from rulewright.diagnostics import Diagnostic, Mistake, Place
+from rulewright.syntax.characters import CONTROL, PASTED, stray
 
 END, INDENT, DEDENT = "␤", "␎", "␏"
 
-# What word processors and PDFs put in place of plain characters. Each keeps its column.
-_PASTED = str.maketrans(
-    dict.fromkeys("“”„‟", '"')
-    | dict.fromkeys("‘’", "'")
-    | dict.fromkeys("‐‑‒–—−", "-")
-    | dict.fromkeys("\u00a0\u2002\u2003\u2007\u2009\u202f\u3000\u200b\ufeff\f", " ")
-    | {"×": "*", "÷": "/"}
-)
-_PIECE = re.compile(r'"(?:[^"\\]|\\.)*"|“(?:[^”"\\]|\\.)*[”"]|#.*|[^"“#]+|["“]')
+# A quote that is never closed takes all up to a comment, so that no line is searched twice.
+_PIECE = re.compile(r'("(?:[^"\\]|\\.)*"|“(?:[^”"\\]|\\.)*[”"])|(#.*)|([^"“#]+|[^#]+)')
 _BRACKET = re.compile(r'"(?:[^"\\]|\\.)*"|[][()"]')
 JOINTS = ("else", "when", "where", "or", "and", "->", "[")
 """What a row can begin with to carry on the line before, the loosest first."""
@@ -63,11 +57,10 @@ class Chunk:
 def split_comment(line: str) -> tuple[str, str]:
     """A line's code, with pasted punctuation made plain outside quotes, and its comment."""
     code = ""
-    for piece in _PIECE.findall(line):
-        if piece.startswith("#"):
-            return code, piece
-        quoted = len(piece) > 1 and piece[0] in '"“'
-        code += f'"{piece[1:-1]}"' if quoted else piece.translate(_PASTED)
+    for quoted, comment, rest in _PIECE.findall(line):
+        if comment:
+            return code, comment
+        code += f'"{quoted[1:-1]}"' if quoted else rest.translate(PASTED)
     return code, ""
 
 
@@ -82,6 +75,10 @@ def brackets_opened(code: str) -> int:
 
 def chunks(text: str, file: str, problems: list[Diagnostic]) -> Iterator[Chunk]:
     """Each well-formed top-level declaration. The others are reported and skipped."""
+    if control := CONTROL.search(text):
+        above = text[: control.start()].split("\n")
+        problems.append(stray(control[0], Place(file, len(above), len(above[-1]) + 1)).diagnostic)
+        text = CONTROL.sub(" ", text)
     groups: list[list[Row]] = []
     for row in _rows(text):
         if not groups or (row.indent == 0 and row.code[0] not in ")]"):
@@ -110,6 +107,12 @@ def _rows(text: str) -> Iterator[Row]:
 
 
 def _mark(rows: list[Row], file: str) -> Chunk:
+    if len(rows) > limits.SCENARIO_LINES:
+        message = f"This has more than {limits.SCENARIO_LINES:,} lines."
+        raise Mistake("limit", message, rows[0].place(file), "Split it.")
+    if wordy := next((row for row in rows if len(row.doc) > limits.LINE_CHARACTERS), None):
+        message = f"The description of this is over {limits.LINE_CHARACTERS:,} characters."
+        raise Mistake("limit", message, wordy.place(file), "Shorten it.")
     chunk = Chunk()
     indents = [0]
     brackets: list[tuple[str, Place]] = []
@@ -179,17 +182,3 @@ def _limit_nesting(depth: int, place: Place) -> None:
             place,
             "Move the inner part into a phrase.",
         )
-
-
-def stray(character: str, place: Place) -> Mistake:
-    hints = {
-        "'": 'Text goes in double quotes: "like this".',
-        ";": "Put each statement on its own line.",
-        "{": "Open a block with `:` and indent its lines.",
-        "&": "Write `and`.",
-        "|": "Write `or`.",
-        "!": "Write `not`.",
-    }
-    shown = character if character.isprintable() else f"U+{ord(character):04X}"
-    hint = hints.get(character, "Remove it, or put it inside quotes.")
-    return Mistake("syntax", f"`{shown}` has no meaning here.", place, hint)

@@ -10,7 +10,7 @@ from typing import Any
 
 from rulewright import limits
 from rulewright.diagnostics import Diagnostic, Mistake, Place
-from rulewright.syntax import layout
+from rulewright.syntax import characters, layout
 from rulewright.syntax.notation import DICE_TOKEN
 from rulewright.syntax.tree import Line, Span, Term, Terms
 
@@ -76,7 +76,7 @@ class _Builder:
                 self.place(offset),
                 "Finish it. Only a line that ends with `:` is followed by an indented block.",
             )
-        return layout.stray(character, self.place(offset))
+        return characters.stray(character, self.place(offset))
 
     def span(self, start: int, end: int) -> Span:
         first, last = self.place(start), self.place(end - 1)
@@ -129,6 +129,8 @@ class _Builder:
             return Term("dice", text.lower(), span)
         if text.isdecimal():
             return Term("number", text, span)
+        if (at := characters.out_of_place(text)) >= 0:
+            raise characters.stray(text[at], self.place(model._tx_position + at))
         return Term("word" if text[0].isalnum() or text[0] == "_" else "symbol", text, span)
 
     def text(self, raw: str, span: Span) -> Term:

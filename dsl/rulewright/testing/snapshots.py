@@ -5,13 +5,12 @@ from __future__ import annotations
 import difflib
 import re
 import tempfile
-import unicodedata
 from collections.abc import Collection, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
 from rulewright.diagnostics import InputError
-from rulewright.files import read_text, write_atomically
+from rulewright.files import composed, read_text, write_atomically
 from rulewright.locks import locked
 from rulewright.packs.manifest import Pack, owner_of, require_inside
 from rulewright.testing.director import Failure
@@ -41,7 +40,7 @@ def read(scenario_file: Path) -> dict[str, str]:
     path = location(scenario_file)
     if not path.exists():
         return {}
-    text = unicodedata.normalize("NFC", read_text(path, _MOST_BYTES))
+    text = composed(read_text(path, _MOST_BYTES))
     advice = "Delete it, then run `rulewright test --update`."
     if (marked := re.match(r"# serializer version: (\d{1,9})", text)) and int(marked[1]) > FORMAT:
         raise InputError(f"{path}: its format is newer than this Rulewright. Upgrade it.")

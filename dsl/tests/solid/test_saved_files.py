@@ -35,6 +35,51 @@ def test_every_sort_of_file_reads_the_same(cli, fencing, save):
         assert results() == expected, name
 
 
+PASTED = {
+    "tabs": {"    ": "\t"},
+    "spaces": {"    ": "\u00a0" * 4, " = ": "\u2009=\u200a", "5 ft": "5\u202fft"},
+    "punctuation": {
+        'else "': "else “",
+        'down"': "down”",
+        "'s": "’s",
+        "*": "×",
+        "-1": "−1",
+        " - ": " – ",
+    },
+    "full width": {"épéiste):": "épéiste）：", "+=": "＋＝"},
+    "units": {"1d6": "1D6", "5 ft": "5ft"},
+    "feet": {"5 ft": "5 feet"},
+}
+
+
+@pytest.mark.parametrize("changes", PASTED.values(), ids=list(PASTED))
+def test_pasted_rules_play_the_same_before_and_after_fmt(cli, fencing, changes):
+    for old, new in changes.items():
+        assert old in (fencing / "main.rules").read_text("utf-8")
+        resave(fencing / "main.rules", lambda text, a=old, b=new: text.replace(a, b).encode())
+    assert "2 passed, 0 failed" in cli("test", fencing).output
+    assert cli("fmt", fencing).exit_code == cli("fmt", "--check", fencing).exit_code == 0
+    assert "2 passed, 0 failed" in cli("test", fencing).output
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("flick", "ﬂick", "(latin small ligature fl)"),
+        ("garde > 0", "garde≥1", "Write `>=`"),
+        ("garde > 0", "gar\xadde > 0", "(soft hyphen)"),
+        ("1 to 4", "1–4", "Write `1 to 4`"),
+        ("is down", "is \x1b]0;down", "`U+001B`"),
+        ("Une épée", "Une \x1b]0;épée", "`U+001B`"),
+    ],
+)
+def test_what_cannot_be_made_plain_is_named(cli, fencing, old, new, message):
+    resave(fencing / "main.rules", lambda text: text.replace(old, new).encode())
+    result = cli("check", fencing)
+    assert (result.exit_code, message in result.output) == (1, True)
+    assert "\x1b" not in result.output
+
+
 def test_no_final_newline_and_empty_files(cli, fencing):
     for name in [SNAPSHOT, *WRITTEN]:
         resave(fencing / name, lambda text: text.rstrip().encode())

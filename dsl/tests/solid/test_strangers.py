@@ -108,3 +108,18 @@ def test_extends_may_be_dense_but_not_endless(cli, make_pack):
 
 def test_folders_are_not_endless(cli, make_pack):
     assert "folders deep" in cli("check", make_pack(files={"a/" * 17 + "a.rules": "rule a"})).stderr
+
+
+BULK = {
+    "open quotes": (("“" * 9999 + "\n") * 60, "never closed"),
+    "escaped quotes": (('\\"' * 4999 + "\n") * 150, "stopped after 100 errors"),
+    "accents": ("# a" + "\u0301\u0316" * 400_000, "over the limit of 10,000 characters"),
+    "lines": ("rule a:\n" + " a\n" * 20_000, "more than 20,000 lines"),
+    "a description": ("## ` `\n" * 3000 + "rule a", "description of this is over"),
+    "unknown ids": ("rule a:\n" + "    cites a, b, c\n" * 50, "stopped after 100 errors"),
+}
+
+
+@pytest.mark.parametrize(("rules", "message"), BULK.values(), ids=list(BULK))
+def test_bulk_is_refused_without_endless_work(cli, make_pack, rules, message):
+    assert message in cli("check", make_pack(rules)).output
