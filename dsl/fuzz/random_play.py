@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from random import Random
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
@@ -22,16 +22,18 @@ from fuzz.harness import Hang, require, time_limit
 from rulewright.api import actions, transcript
 from rulewright.api.ruleset import lines_of
 
-FIGHT_STEPS = 120
-RESTORE_EVERY = 10
+FIGHT_STEPS = 150
+RESTORE_EVERY = 30
 INVARIANT = "each one in every creature where one.hp < 0 or one.hp > one.max_hp or one.temp_hp < 0"
 _NAMES = ("ann", "bo", "cy", "di")
 _GEAR = {"weapon": "wielding", "armor": "wearing", "item": "carrying"}
 _SPELLS = {"pf2e": "spell dc 20, innate"}
 """How a game gives a creature spells, where it is not with `spells`."""
 _ACTIONS_TRIED = 6
+_ARGUMENTS_TRIED = 8
 _WARM = 2000
 _NUMBERS = (0, 1, 1, 2, 3, 5, 5, 10, 30, -5)
+T = TypeVar("T")
 Move = Callable[[rw.Game], rw.Result]
 
 
@@ -57,6 +59,7 @@ class Fight:
         self.counts = Counter[str]() if counts is None else counts
         self.base = lines_of(rules).loaded.packs[0].name
         self.forms = actions.forms(lines_of(rules).program)
+        self.common = [name for name, form in self.forms.items() if not form.shape.granted_by]
         self.trace: list[rw.Step] = []
         self.lines: list[str] = []
 
@@ -75,8 +78,7 @@ class Fight:
 
     def equip(self, name: str) -> None:
         def some(kind: str, most: int) -> list[str]:
-            stock = entries(self.rules, kind)
-            return self.random.sample(stock, min(len(stock), most))
+            return self.some(entries(self.rules, kind), most)
 
         gear = [(word, e) for kind, word in _GEAR.items() for e in some(kind, 1 + (kind == "item"))]
         lines = [f"change {name}: {word} {e}" for word, e in gear if self.random.random() < 0.7]
@@ -108,11 +110,10 @@ class Fight:
         if peaceful or self.random.random() < 0.05:
             actor = self.random.choice(_NAMES)
         acts = actor in self.game.names and self.random.random() < 0.9
-        legal = next(filter(None, self.listings(actor)), None) if acts else None
-        if not legal:
+        action = next(self.legal(actor), None) if acts else None
+        if not action:
             self.do("1 minute pass" if peaceful else "next turn")
             return
-        action = self.random.choice(legal)
         extras = (f for f in self.forms[action.name].optional if f.type.endswith("number"))
         needs = {f.name: f.type for f in extras if self.random.random() < 0.3} | dict(action.needs)
         more = {need: self.invent(type_) for need, type_ in needs.items()}
@@ -121,18 +122,23 @@ class Fight:
             if action.name == "cast":
                 self.counts[f"spells: {action.arguments['spell']}"] += 1
 
-    def listings(self, actor: str) -> Iterator[list[rw.Action]]:
+    def legal(self, actor: str) -> Iterator[rw.Action]:
         """Spells and the actions that features grant often come first, for they are the rarest."""
-        draw = self.random.random()
-        if draw < 0.3 and "cast" in self.forms:
-            yield self.game.actions(actor, "cast")
-        granted = [name for name, form in self.forms.items() if form.shape.granted_by]
+        thing, draw = self.game._thing(actor), self.random.random()
+        names = ["cast"] * (draw < 0.3 and "cast" in self.forms)
         if draw > 0.8:
-            for name in self.random.sample(granted, len(granted)):
-                yield self.game.actions(actor, name)
-        common = [name for name, form in self.forms.items() if not form.shape.granted_by]
-        for name in self.random.sample(common, min(len(common), _ACTIONS_TRIED)):
-            yield self.game.actions(actor, name)
+            held = {key for each in (thing, *thing.attachments) for key in each.rules.lineage}
+            names += self.some(
+                [n for n, form in self.forms.items() if form.shape.granted_by in held]
+            )
+        for name in names + self.some(self.common, _ACTIONS_TRIED):
+            if self.random.random() < 0.02:  # Trying every set of arguments is the slow part.
+                yield from self.some(self.game.actions(actor, name))
+            else:
+                yield from actions.legal(self.game._core, thing, name, self.some)
+
+    def some(self, items: list[T], most: int = _ARGUMENTS_TRIED) -> list[T]:
+        return self.random.sample(items, min(len(items), most))
 
     def invent(self, type_: str) -> Any:
         if type_ == "list of number":
@@ -169,19 +175,19 @@ class Fight:
         except rw.Refusal as refusal:
             self.lines.append(f"  refused: {refusal}")
             self.counts["refusals"] += 1
-            self.compare("a refusal changed the state")
+            if self.random.random() < 0.1:  # Otherwise the next restore compares them.
+                self.compare("a refusal changed the state")
             return False
         require(not self.game.read(INVARIANT), "hit points are out of their limits")
         if self.random.random() < 0.03:
             self.lines.append("undo")
             self.counts["undos"] += 1
             self.game.undo()
-            self.compare("undo did not restore the state")
             return True
         self.trace += results[-1].steps
         for move, result in zip(moves, results, strict=True):
             require(move(self.twin) == result, "a restored game played differently")
-            if result.question and self.random.random() < 0.3:
+            if result.question and self.random.random() < 0.1:
                 self.twin = rw.Game.restore(self.rules, self.twin.save())
                 self.counts["restores"] += 1
         return True
@@ -233,7 +239,7 @@ def main(pack: str, steps: int, seed: int, scenarios: bool) -> None:
                 click.echo("\n    ".join([f"seed {seed}: {fault}", *fight.lines[-5:]]))
             faults[kind] += 1
         seed += 1
-        if seed % 100 == 0:
+        if seed % 20 == 0:
             click.echo(f"so far: {summary(counts, faults.total())}", err=True)
     click.echo(summary(counts, faults.total()))
     sys.exit(1 if faults else 0)

@@ -146,7 +146,10 @@ def _grouped(value: str) -> str:
     return f"({value})" if " " in value and value[0] not in '["(' else value
 
 
-def legal(game: Game, actor: Thing, only: str) -> Iterator[Action]:
+def legal(
+    game: Game, actor: Thing, only: str, narrow: Callable[[list[Any]], list[Any]] = list
+) -> Iterator[Action]:
+    """Each is tried only when it is asked for. `narrow` picks which sets of arguments to try."""
     engine, program = game.engine, game.engine.program
     if _CREATURE not in actor.rules.lineage:
         raise InputError(f"`{words.spell(game, actor)}` is not a creature, so it cannot act.")
@@ -156,13 +159,14 @@ def legal(game: Game, actor: Thing, only: str) -> Iterator[Action]:
         if granter and not any(isinstance(t, granter) for t in (actor, *actor.attachments)):
             continue
         needs = {f.name: f.type for f in form.required if f.type in _SAMPLES}
-        listed: dict[str, Action] = {}
-        for given in islice(_choices(game, form, known), _MOST_TRIED):
+        listed: set[str] = set()
+        for given in narrow(list(islice(_choices(game, form, known), _MOST_TRIED))):
             if _is_possible(game, form, actor, given):
                 spelt = {f.name: words.spell(game, v) for f, v in given if f.name not in needs}
                 text = line(program, form, who, spelt | {name: f"<{name}>" for name in needs})
-                listed[text] = Action(form.shape.name, who, spelt, needs, text)
-        yield from listed.values()
+                if text not in listed:
+                    listed.add(text)
+                    yield Action(form.shape.name, who, spelt, needs, text)
 
 
 def _at_hand(game: Game, actor: Thing) -> list[Thing]:

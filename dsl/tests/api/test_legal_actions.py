@@ -37,5 +37,5 @@ def test_an_unlisted_action_can_still_be_performed(make_pack):
 def test_a_short_random_fight(rules):
     counts = Counter()
     Fight(rules, 1, counts).play(60)
-    assert counts["restores"] >= 6
+    assert counts["restores"] >= 2
     assert sum(name.startswith("actions: ") for name in counts) > 8
