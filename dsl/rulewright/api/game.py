@@ -99,8 +99,8 @@ class Game:
 
     def read(self, expression: str) -> Any:
         """A value as plain data, such as `orc.hp` or `every creature`. It changes nothing."""
-        core, node = self._core, self._lines.expression(expression, self._types)
-        return self._look(lambda: words.plain(core, self._lines.evaluate(core, node)))
+        core, reader = self._core, self._lines.reader(expression, self._types)
+        return self._look(lambda: words.plain(core, reader(core)))
 
     def why(self, expression: str, *, of: str = "") -> Explanation:
         """Where a value comes from. With `of`, that thing's fields need no prefix."""

@@ -45,6 +45,7 @@ class Lines:
         self.engine = Engine(loaded.program, tracing=True)
         self._statement = lru_cache(maxsize=2048)(self._compile)
         self._expression = lru_cache(maxsize=2048)(self._read)
+        self._reader = lru_cache(maxsize=2048)(self._compile_reader)
         self._typed = Declaration("", "scenario", "scenario", "", name, name, TYPED, 1, 1)
 
     def statement(self, text: str, types: Types) -> Statement:
@@ -53,6 +54,15 @@ class Lines:
     def expression(self, text: str, types: Types, of: str = "") -> Node:
         """With `of`, the fields of that name need no prefix."""
         return self._expression(text, tuple(types.items()), of)
+
+    def reader(self, text: str, types: Types) -> Callable[[Game], Any]:
+        """An expression as a function of a game, kept for the next time that it is read."""
+        return self._reader(text, tuple(types.items()))
+
+    def _compile_reader(
+        self, text: str, types: tuple[tuple[str, str], ...]
+    ) -> Callable[[Game], Any]:
+        return self.function(Node("return", None, (self._expression(text, types, ""),)))
 
     def _read(self, text: str, types: tuple[tuple[str, str], ...], of: str) -> Node:
         with self._scope(dict(types)) as scope:
@@ -91,6 +101,7 @@ class Lines:
             raise CompileError(errors)
 
 
+@lru_cache(maxsize=4096)
 def _parsed(text: str) -> list[Line]:
     if len(text) > _LONGEST:
         raise InputError(f"That is over {_LONGEST:,} characters long. Split it up.")
