@@ -76,7 +76,7 @@ class Filler:
     def evaluate(self, expression: str) -> Any:
         try:
             return self._node(ast.parse(expression.strip(), mode="eval").body)
-        except SyntaxError:
+        except (SyntaxError, MemoryError):
             raise ValueError(f"`{expression}` cannot be read") from None
 
     def _node(self, node: ast.expr) -> Any:
@@ -108,7 +108,7 @@ class Filler:
             case ast.Call(ast.Name("field"), [owner, which], []):
                 return self._field(self._node(owner), str(self._node(which)))
             case ast.Call(ast.Name(name), arguments, []) if name in _FUNCTIONS:
-                return _FUNCTIONS[name](*map(self._node, arguments))
+                return _short(_FUNCTIONS[name](*map(self._node, arguments)))
         raise ValueError(f"`{ast.unparse(node)}` is not something that a template can say")
 
     def _number(self, node: ast.expr) -> int:
@@ -138,6 +138,12 @@ class Filler:
         if owner is None:
             return None
         raise ValueError(f"`{owner}` has no `{name}`")
+
+
+def _short(value: Any) -> Any:
+    if isinstance(value, str) and len(value) > _MOST:
+        raise ValueError("it is too long")
+    return value
 
 
 def _shown(value: Any) -> str:

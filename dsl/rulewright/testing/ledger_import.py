@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from rulewright.compiler.fingerprint import digest
 from rulewright.diagnostics import InputError
-from rulewright.files import read_text, write_atomically
+from rulewright.files import read_text, tidy, write_atomically
 from rulewright.locks import locked
 from rulewright.packs import ledger
 from rulewright.packs.ledger import Row
@@ -83,7 +83,7 @@ def _likeness(a: str, b: str) -> float:
 
 
 def _stored_fingerprints(path: Path) -> dict[str, str]:
-    lines = read_text(path).split("\n") if path.exists() else []
+    lines = tidy(read_text(path)).split("\n") if path.exists() else []
     return {cells[0]: cells[-1] for line in lines if len(cells := line.split("\t")) > 5}
 
 

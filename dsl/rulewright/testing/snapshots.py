@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import os
 import re
 import tempfile
 from collections.abc import Collection, Mapping
@@ -12,7 +13,7 @@ from pathlib import Path
 from rulewright.diagnostics import InputError
 from rulewright.files import composed, read_text, write_atomically
 from rulewright.locks import locked
-from rulewright.packs.manifest import Pack, owner_of, require_inside
+from rulewright.packs.manifest import MANIFEST, Pack, owner_of, require_inside
 from rulewright.testing.director import Failure
 
 FORMAT = 1
@@ -26,9 +27,11 @@ def location(scenario_file: Path) -> Path:
 
 def sources(pack: Pack) -> set[Path]:
     """The rule files that the pack's snapshot files stand for, whether or not they still exist."""
-    stored = {*(pack.proof / "scenarios").rglob("__snapshots__/*.ambr")}
-    for folder in {file.parent for file in pack.rule_files()}:
-        stored.update(folder.glob("__snapshots__/*.ambr"))
+    folders = {file.parent for file in pack.rule_files()}
+    for folder, inner, _ in os.walk(require_inside(pack.proof / "scenarios", pack.proof)):
+        inner[:] = [n for n in inner if n[0] != "." and not Path(folder, n, MANIFEST).exists()]
+        folders.add(Path(folder))
+    stored = (path for folder in folders for path in folder.glob("__snapshots__/[!.]*.ambr"))
     files = (path.parents[1] / f"{path.stem}.rules" for path in stored)
     # Syrupy keeps the snapshots of Python tests in the same place.
     return {f for f in files if not f.with_suffix(".py").exists() and owner_of(f) == pack}

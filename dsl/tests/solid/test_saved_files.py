@@ -1,6 +1,7 @@
 """Files as people save them give the same result, or a message that names the cause."""
 
 import json
+import shutil
 import unicodedata
 
 import pytest
@@ -123,6 +124,14 @@ def test_a_pack_is_named_in_any_script(cli, tmp_path):
 def test_a_snapshot_that_cannot_be_trusted_is_not_updated(cli, fencing, old, new, message):
     resave(fencing / SNAPSHOT, lambda text: text.replace(old, new).encode())
     assert message in cli("test", fencing, "--update").stderr
+
+
+def test_hidden_snapshots_are_neither_read_nor_dropped(cli, fencing, contents):
+    shutil.copytree(fencing / "scenarios", fencing / "scenarios/.backup")
+    (fencing / SNAPSHOT).with_name("._main.ambr").write_bytes(b"\0\5\x16\7\xff")
+    before = contents(fencing)
+    assert cli("test", fencing, "--update").output == "2 passed, 0 failed\n"
+    assert contents(fencing) == before
 
 
 def test_the_litter_of_an_archive_is_passed_over(cli, make_pack, tmp_path):

@@ -123,3 +123,15 @@ BULK = {
 @pytest.mark.parametrize(("rules", "message"), BULK.values(), ids=list(BULK))
 def test_bulk_is_refused_without_endless_work(cli, make_pack, rules, message):
     assert message in cli("check", make_pack(rules)).output
+
+
+@pytest.mark.parametrize(
+    "hole",
+    ["repeat(" * 5 + "1" + ", 999)" * 5, "-" * 9000 + "1", "__import__('os')", "dice.__class__"],
+    ids=["huge", "deep", "a call", "an attribute"],
+)
+def test_a_fix_pattern_runs_no_python_and_stays_small(cli, skirmish, hole):
+    patterns = skirmish / "fix-patterns.toml"
+    patterns.write_text(patterns.read_text().replace("deals ${dice}", f"deals ${{{hole}}}"))
+    result = cli("fix", skirmish, "attacks deal a d8", "--offline", "--dry-run")
+    assert (result.exit_code, "fix-patterns.toml" in result.stderr) == (2, True)

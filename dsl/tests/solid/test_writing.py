@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from rulewright import locks
+from rulewright.cli.table.terminal import _KeptIfPossible
 from rulewright.diagnostics import InputError
 from rulewright.packs.manifest import BUNDLE, find_pack
 from rulewright.publish import folder
@@ -74,6 +75,12 @@ def test_a_full_disk_leaves_the_old_site(tmp_path, contents, monkeypatch):
     with pytest.raises(InputError, match="No space left"):
         folder.write(tmp_path, {"a.html": b"new", "new/c.html": b"new"})
     assert contents(tmp_path) | {folder.RECORD: b""} == before | {folder.RECORD: b""}
+
+
+def test_a_history_that_cannot_be_kept_does_not_end_the_game(tmp_path):
+    history = _KeptIfPossible(tmp_path / "gone" / "history")
+    history.append_string("help")
+    assert history.get_strings() == ["help"]
 
 
 def at_once(work, count=6):

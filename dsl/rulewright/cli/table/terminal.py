@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -55,6 +56,12 @@ class Words(Completer):
         return [*game.names, *self.session.commands, *self.vocabulary]
 
 
+class _KeptIfPossible(FileHistory):
+    def store_string(self, string: str) -> None:
+        with suppress(OSError):  # A full disk must not end the game.
+            super().store_string(string)
+
+
 def _history() -> History:
     file = Path(platformdirs.user_state_dir("rulewright")) / "play-history"
     try:
@@ -62,7 +69,7 @@ def _history() -> History:
         file.touch()
     except OSError:
         return InMemoryHistory()
-    return FileHistory(file)
+    return _KeptIfPossible(file)
 
 
 def reader(session: Session) -> Callable[[str], str]:
