@@ -89,7 +89,7 @@ def _plain(description: Any) -> str:
     """Foundry's HTML and links, as text."""
     said = re.sub(r"@\w+\[(?:[^\[\]]|\[[^\[\]]*\])*\]\{([^{}]*)\}", r"\1", text(description))
     said = re.sub(r"@(?:UUID|Localize)\[[^\[\]]*?([^.\[\]]*)\]", r"\1", said)
-    return html.unescape(re.sub(r"<[^<>]*>", " ", said))
+    return html.unescape(re.sub(r"<[^<>]*>|&#\d{9,};?", " ", said))
 
 
 def _sorted_out(values: list[Any], known: list[str], heading: str, made: Draft) -> list[str]:

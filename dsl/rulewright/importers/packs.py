@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from rulewright import limits
 from rulewright.diagnostics import InputError
 from rulewright.files import short_path
 from rulewright.importers import fifth_formats, foundry, stat_blocks
@@ -49,15 +51,31 @@ def read_creatures(format_: str, file: Path, words: Vocabulary) -> list[Draft]:
     return drafts
 
 
+def _files(drafts: list[Draft], file: Path) -> dict[str, str]:
+    """A file for each topic, and numbered ones after it where that would be over the limit."""
+    sources: dict[str, list[str]] = defaultdict(list)
+    sizes, extra = Counter[str](), Counter[str]()
+    for draft in drafts:
+        source, topic = draft.source() + "\n", draft.topic
+        size = len(source.encode()) + 1
+        if size > limits.FILE_BYTES:
+            raise InputError(
+                f"{short_path(file)}: {draft.title:.80} would be over the limit of "
+                f"{limits.FILE_BYTES:,} bytes for a rule file. Shorten its descriptions."
+            )
+        if sizes[topic] + size > limits.FILE_BYTES:
+            sizes[topic], extra[topic] = 0, extra[topic] + 1
+        sizes[topic] += size
+        sources[f"{topic}_{extra[topic] + 1}" if extra[topic] else topic].append(source)
+    return {f"{name}.rules": "\n".join(parts) for name, parts in sources.items()}
+
+
 def import_creatures(format_: str, file: Path, folder: Path) -> Imported:
     root = folder.resolve()
     require_room(root, [root / MANIFEST])
     base = load(FORMATS[format_][0], scenarios=False).sound()
     drafts = read_creatures(format_, file, Vocabulary(base.program))
-    sources: dict[Path, list[str]] = {}
-    for draft in drafts:
-        sources.setdefault(root / f"{draft.topic}.rules", []).append(draft.source())
-    texts = {path: "\n\n".join(parts) + "\n" for path, parts in sources.items()}
+    texts = {root / name: source for name, source in _files(drafts, file).items()}
     require_room(root, list(texts))
     name = pack_name(root, base.program.packs)
     pack = Pack(name, "0.1.0", name, "", root, (requirement(base.pack, root),))

@@ -61,7 +61,7 @@ def text(value: Any) -> str:
     value = value.get("name") if isinstance(value, dict) else value
     return (
         ""
-        if value is None
+        if value is None or isinstance(value, list | dict)
         else unicodedata.normalize("NFKC", str(value)).translate(_PASTED).strip()
     )
 
