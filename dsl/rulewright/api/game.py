@@ -15,6 +15,7 @@ from rulewright.api.lines import Types
 from rulewright.api.ruleset import Ruleset, lines_of
 from rulewright.api.source import Noting, Question, Source, Stop, meaning
 from rulewright.api.why import Explainer, Explanation
+from rulewright.compiler.fingerprint import digest
 from rulewright.diagnostics import CompileError, InputError, did_you_mean
 from rulewright.runtime import game as runtime
 from rulewright.runtime import replay, state, trace
@@ -49,6 +50,11 @@ class _Waiting(NamedTuple):
     stop: Stop
     pending: replay.Pending
 
+    @property
+    def shown(self) -> str:
+        asked, steps = self.stop.view, self.pending.trace
+        return digest(*(step.text for step in steps), asked.who or "", asked.prompt, *asked.options)
+
 
 @dataclass
 class _Undo:
@@ -76,6 +82,8 @@ class Game:
         self.rules = rules
         self.physical_dice = physical_dice
         self.defaults = defaults
+        self.set_aside = ""
+        """After `restore`: the line that was waiting, if changed rules mean starting it again."""
         self._seed = secrets.token_hex(8) if seed is None else str(seed)
         self._lines = lines_of(rules)
         self._core = runtime.Game(self._lines.engine, Chance())
@@ -259,6 +267,7 @@ class Game:
             played=self._played,
             waiting=waiting.text if waiting else "",
             drawn=[list(entry) for entry in waiting.pending.drawn] if waiting else [],
+            shown=waiting.shown if waiting else "",
         )
         return saves.write(saved)
 
@@ -272,11 +281,21 @@ class Game:
         game._queued = {int(sides): faces for sides, faces in saved.queued.items()}
         game.physical_dice = True  # Whatever it was waiting for, it stops there again.
         if saved.waiting:
-            try:
-                game._attempt(saved.waiting, [replay.Drawn(*entry) for entry in saved.drawn])
-            except (CompileError, InputError, Refusal, RuleError) as error:
-                raise saves.SaveError(f"its waiting line fails ({error})") from None
-            if not game.question:
-                raise saves.SaveError("its waiting line asks nothing")
+            game._wait_again(saved)
         game.physical_dice, game.defaults = saved.physical_dice, saved.defaults
         return game
+
+    def _wait_again(self, saved: saves.Saved) -> None:
+        """Under changed rules, a line goes on only if all that it has shown so far still holds."""
+        try:
+            self._attempt(saved.waiting, [replay.Drawn(*entry) for entry in saved.drawn])
+            problem = "" if self._waiting else "asks nothing"
+        except (CompileError, InputError, Refusal, RuleError) as error:
+            problem = f"fails ({error})"
+        if saved.digest == self._lines.program.digest:
+            if problem:
+                raise saves.SaveError(f"its waiting line {problem}")
+        elif not self._waiting or self._waiting.shown != saved.shown:
+            if self._waiting or self._undo:
+                self.undo()
+            self.set_aside = saved.waiting

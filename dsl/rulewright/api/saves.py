@@ -40,6 +40,8 @@ class Saved:
     """The line that is in the middle of a question, if any."""
     drawn: list[list[Any]]
     """Its dice and answers so far: what asked, for which rule, and the value."""
+    shown: str
+    """A digest of its trace so far and of its question."""
 
 
 def write(saved: Saved) -> str:
@@ -85,14 +87,12 @@ def _fits(value: Any, shape: Any) -> bool:
 
 
 def restore_state(saved: Saved, game: Game) -> None:
-    """Rules may have been added since, unless a question was waiting."""
+    """The rules may have changed since, so long as they have every name that it uses."""
     program = game.engine.program
     if missing := [pack for pack in saved.packs if pack not in program.packs]:
         raise SaveError(f"it needs the pack {missing[-1]:.80}", "Open it with that pack.")
     same_rules = saved.digest == program.digest
     advice = "Open it with the rules that it was saved with."
-    if saved.waiting and not same_rules:
-        raise SaveError("it is in the middle of a question, and the rules have changed", advice)
     try:
         state.thaw(game, saved.state)
     except state.StateError as error:

@@ -21,12 +21,15 @@ class Review(NamedTuple):
     by: str = ""
     """Who approved it last, even if it has changed since."""
     when: str = ""
+    upgraded: str = ""
+    """The bundled bases that it was approved on, if their versions have changed since."""
 
     def __str__(self) -> str:
         if self.status == SHIPPED:
             return "Shipped with Rulewright, and ready for play."
         if self.status == APPROVED:
-            return f"Approved for play by {self.by} on {self.when[:10]}."
+            since = f" That was on {self.upgraded}, since upgraded." if self.upgraded else ""
+            return f"Approved for play by {self.by} on {self.when[:10]}.{since}"
         if self.by:
             return (
                 f"Back in review: it has changed since {self.by} approved it on {self.when[:10]}."
@@ -44,17 +47,22 @@ def review(pack: Pack) -> Review:
         return Review(SHIPPED if pack.bundled else IN_REVIEW)
     data = fixlog.read_toml(path, FORMAT)
     found = APPROVED if data.get("content") == content_hash(pack) else IN_REVIEW
-    return Review(found, *(tidy(str(data.get(key, ""))) for key in ("by", "when")))
+    by, when, bundled = (tidy(str(data.get(key, ""))) for key in ("by", "when", "bundled"))
+    return Review(found, by, when, "" if bundled == _bundled_bases(pack) else bundled)
+
+
+def _bundled_bases(pack: Pack) -> str:
+    return ", ".join(f"{each.name} {each.version}" for each in with_bases(pack) if each.bundled)
 
 
 def content_hash(pack: Pack) -> str:
     """Covers the manifest, rules, scenarios, ledger and fix log, of the pack and of its bases.
 
-    Moving the folder, or a checkout that changes line ends or how accents are stored, leaves it
-    the same.
+    Bundled packs are left out, so that an approval outlasts an upgrade. Moving the folder, or a
+    checkout that changes line ends or how accents are stored, also leaves it the same.
     """
     entries = []
-    for each in with_bases(pack):
+    for each in (base for base in with_bases(pack) if not base.bundled):
         rows = ledger.files_of(each)
         files = [*each.rule_files(), *each.scenario_files(), *rows, *fixlog.files_of(each)]
         for path in [*each.root.glob(MANIFEST), *files]:
@@ -66,6 +74,7 @@ def content_hash(pack: Pack) -> str:
 
 def record_approval(pack: Pack, by: str, content: str) -> None:
     keys = {"format": FORMAT, "by": by, "when": now(), "content": content}
+    keys["bundled"] = _bundled_bases(pack)
     write_atomically(require_inside(pack.root / APPROVAL, pack.root), fixlog.as_toml(keys))
 
 

@@ -69,14 +69,49 @@ def test_the_chat_bot_resumes_a_question_in_another_process(game, duel, tmp_path
     assert file.read_text() == game.save()
 
 
-def test_added_rules_open_a_save_between_actions_but_not_within_one(game, duel):
-    between = game.save()
+def test_added_rules_open_a_save_even_within_an_action(game, duel):
     game.do(LUNGE)
     (duel / "more.rules").write_text("extend kind creature:\n    luck: number = 4\n")
-    rules = rw.load(duel)
-    assert rw.Game.restore(rules, between).read("ann.luck + ann.guard") == 19
-    with pytest.raises(rw.SaveError, match="rules have changed"):
-        rw.Game.restore(rules, game.save())
+    restored = rw.Game.restore(rw.load(duel), game.save())
+    assert restored.read("ann.luck + ann.guard") == 19
+    assert (restored.question, restored.set_aside) == (game.question, "")
+    assert str(restored.answer("no")) == str(game.answer("no"))
+
+
+BET = """
+extend kind creature:
+    coins: number = 9
+action bet:
+    actor.coins -= roll d4
+    let stake = ask actor "How much?" from [1, 2]
+    if ask actor "Sure?": actor.coins -= stake
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("d4", "d6"),
+        ("d4", "d4 + 1"),
+        ("[1, 2]", "[2, 1]"),
+        ("Sure?", "Really?"),
+        ('ask actor "Sure?"', "stake > 0"),
+        ("action bet:", "action wager:"),
+        ("action bet:", "action bet:\n    requires actor.coins > 9"),
+    ],
+)
+def test_a_line_that_would_now_go_otherwise_is_set_aside(make_pack, cli, tmp_path, old, new):
+    game = rw.Game(rw.load(make_pack(BET)))
+    game.create("ann", "creature", {"coins": 8})
+    before = state(game)
+    game.do("ann bets")
+    game.answer(1)
+    changed = make_pack(BET.replace(old, new))
+    restored = rw.Game.restore(rw.load(changed), game.save())
+    assert (restored.question, restored.set_aside, state(restored)) == (None, "ann bets", before)
+    assert restored.scenario("so far") == game.scenario("so far")
+    (tmp_path / "game.json").write_text(game.save())
+    assert "again: ann bets" in cli("play", changed, "--load", "game.json", input="").stdout
 
 
 def test_another_pack_is_refused(game, make_pack):

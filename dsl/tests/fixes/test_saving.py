@@ -67,6 +67,18 @@ def test_an_edit_to_a_base_sends_its_overlay_back_to_review(cli, skirmish, tmp_p
     assert review(find_pack("table")).status == "in review"
 
 
+def test_an_approval_outlasts_an_upgrade_of_a_bundled_base(cli, make_pack, tmp_path, monkeypatch):
+    monkeypatch.setattr("rulewright.packs.manifest.BUNDLE", tmp_path.resolve())
+    (tmp_path / "packs").mkdir()
+    base = make_pack("option grit: truth = no\n", name="base").rename(tmp_path / "packs/base")
+    ours = make_pack("", 'scenario "calm":\n    expect not grit\n', extends="base")
+    assert cli("approve", ours, "--by", "Sam").exit_code == 0
+    (base / "main.rules").write_text("## Corrected.\noption grit: truth = yes\n")
+    (base / "pack.toml").write_text('format = 1\nname = "base"\nversion = "0.2.0"\n')
+    found = review(find_pack(ours))
+    assert found.status == "approved" and "on base 0.1.0, since upgraded" in str(found)
+
+
 def test_a_broken_scenario_of_the_packs_own_is_shown_and_blocks_approval(cli, skirmish):
     assert "will fail until you edit them" in cli("fix", skirmish, DAMAGE, "--yes").stdout
     result = cli("approve", skirmish, "--by", "Sam")

@@ -182,6 +182,8 @@ class Session:
             raise InputError(f"{path}: {error}") from None
         self.listed, self.shown = [], ()
         click.echo(f"loaded {path}: {as_text(self.game.names)}")
+        if line := self.game.set_aside:
+            click.secho(f"The rules have changed, so type this line again: {line}", fg="yellow")
         self.ask()
 
     def do_scenario(self, file: str) -> None:
