@@ -5,8 +5,8 @@ import re
 import shutil
 import subprocess
 import sys
-import textwrap
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
@@ -17,42 +17,51 @@ from rulewright.testing.suite import Suite
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-FENCE = re.compile(r"^( *)(`{3,})(\w*)[^\n]*\n(.*?)^\1\2$", re.MULTILINE | re.DOTALL)
+FENCE = re.compile(r"^(?:<!-- (file|in): (\S+) -->\n)?```(\w*)\n(.*?)^```$", re.M | re.S)
+NOT_RUN = {
+    "README.md": {"sh": "It is what runs these tests."},
+    "architecture.md": {"text": "It is a diagram."},
+    "contributing.md": {"sh": "The fuzzers need Atheris, and minutes."},
+    "editors.md": dict.fromkeys(["sh", "lua", "toml"], "They need the editors."),
+}
 
 
-def blocks(page, language):
-    """Each block's text, with the number of lines that come before it."""
-    return [
-        (page.count("\n", 0, found.start(4)), textwrap.dedent(found[4]))
-        for found in FENCE.finditer(page)
-        if found[3] == language
+class Block(NamedTuple):
+    use: str
+    """`file`, `in`, or else its language."""
+    path: str
+    text: str
+    lines_before: int
+
+
+def blocks(page):
+    found = [
+        Block(each[1] or each[3], each[2], each[4], page.count("\n", 0, each.start(4)))
+        for each in FENCE.finditer(page)
     ]
+    assert page.count("```") == 2 * len(found), "A block is indented, or is not closed."
+    return found
 
 
-def in_place(page, language):
-    """The blocks as one text, each on the lines that it has in the page."""
-    text = ""
-    for before, block in blocks(page, language):
-        text += "\n" * (before - text.count("\n")) + block
-    return text
-
-
-def commands(page):
+def commands(text):
     """Each `$` line, with the output that is shown under it."""
-    for _, block in blocks(page, "console"):
-        for sample in re.split(r"^\$ ", block.replace("\\\n", ""), flags=re.MULTILINE)[1:]:
-            command, *shown = sample.splitlines()
-            if command.startswith("rulewright"):
-                yield command, shown
+    for sample in re.split(r"^\$ ", text, flags=re.MULTILINE)[1:]:
+        command, *shown = sample.splitlines()
+        yield command, shown
 
 
 def write_pack(page, folder):
+    """The page's `rules` blocks, each on the lines that it has in the page."""
     named = re.search(r"^<!-- pack: (\S+) -->$", page, re.MULTILINE)
-    base = named[1] if named else "srd5"
-    extends = "" if base == "none" else f'extends = ["{base}"]\n'
+    manifest = f'format = 1\nname = "my-table"\nextends = ["{named[1] if named else "srd5"}"]\n'
+    text = ""
+    for block in blocks(page):
+        if block.use == "rules":
+            text += "\n" * (block.lines_before - text.count("\n")) + block.text
     folder.mkdir()
-    (folder / "pack.toml").write_text(f'format = 1\nname = "my-table"\n{extends}', "utf-8")
-    (folder / "table.rules").write_text(in_place(page, "rules"), "utf-8")
+    (folder / "table.rules").write_text(text, "utf-8")
+    own = [block.text for block in blocks(page) if block.path == "my-table/pack.toml"]
+    (folder / "pack.toml").write_text(own[0] if own else manifest, "utf-8")
 
 
 def run_scenarios(folder):
@@ -86,18 +95,35 @@ def run_command(command, shown):
 def test_samples(path, tmp_path, monkeypatch):
     page = path.read_text("utf-8")
     monkeypatch.chdir(tmp_path)
-    if (ROOT / "examples").is_dir():
-        shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    write_pack(page, tmp_path / "my-table")
-    if blocks(page, "rules"):
-        run_scenarios(tmp_path / "my-table")
-    exec(compile(in_place(page, "python"), str(path), "exec"), {"__name__": "__main__"})
-    for command, shown in commands(page):
-        run_command(command, shown)
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    uses, table, names = {block.use for block in blocks(page)}, tmp_path / "my-table", {}
+    if "$ rulewright new my-table" not in page:
+        write_pack(page, table)
+    if "rules" in uses:
+        run_scenarios(table)
+    for block in blocks(page):
+        if block.use == "file" and block.path != "my-table/pack.toml":
+            append(Path(block.path), block.text)
+        elif block.use == "in":
+            assert block.text in Path(block.path).read_text("utf-8")
+        elif block.use == "python":
+            exec(compile("\n" * block.lines_before + block.text, str(path), "exec"), names)
+        elif block.use == "console":
+            for command, shown in commands(block.text):
+                run_command(command, shown)
+    if "file" in uses and "rules" not in uses:
+        run_scenarios(table)
+    assert uses - {"file", "in", "rules", "python", "console"} == set(NOT_RUN.get(path.name, ()))
+
+
+def append(path, text):
+    path.parent.mkdir(exist_ok=True)
+    with path.open("a", encoding="utf-8") as file:
+        file.write(f"\n{text}" if file.tell() else text)
 
 
 def test_output_that_a_command_does_not_give_is_caught():
-    ((command, shown),) = commands("```console\n$ rulewright roll 2+2\n...\n5\n```\n")
+    ((command, shown),) = commands("$ rulewright roll 2+2\n...\n5\n")
     with pytest.raises(AssertionError, match="'5' is not in"):
         run_command(command, shown)
 
@@ -105,6 +131,18 @@ def test_output_that_a_command_does_not_give_is_caught():
 def test_every_command_is_in_the_reference():
     listed = re.findall(r"^\| `(\w+)", (ROOT / "docs/commands.md").read_text("utf-8"), re.MULTILINE)
     assert set(main.list_commands(None)) <= set(listed)
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_every_option_that_a_page_names_exists(path):
+    ours = {o for name in main.list_commands(None) for o in options(main.get_command(None, name))}
+    pytests = {"--snapshot-update", "--rulewright-pack"}
+    prose = FENCE.sub("", path.read_text("utf-8"))
+    assert set(re.findall(r"(?<=[`\[ ])--[a-z][a-z-]*", prose)) <= ours | pytests | {"--help"}
+
+
+def options(command):
+    return [option for parameter in command.params for option in parameter.opts]
 
 
 def test_every_page_is_in_the_index():

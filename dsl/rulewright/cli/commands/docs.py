@@ -24,7 +24,9 @@ _NEEDED = ("mkdocs", "material", "watchfiles")
 @click.option("--strict", is_flag=True, help="Fail on a broken link, scenario or probe.")
 @click.option("--no-roadmap", is_flag=True, help="Leave out the roadmap, which is slow to prove.")
 @click.option("--serve", is_flag=True, help="Serve the site here, and rebuild it on each change.")
-@click.option("--port", type=click.IntRange(0, 65535), default=8000, help="For --serve.")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="For --serve."
+)
 @click.option("--manual", is_flag=True, help="PACK is a folder of Markdown: build the manual.")
 @output.format_option()
 def command(

@@ -16,7 +16,7 @@ from rulewright.fixes.evaluation import VERDICTS, evaluate, read_cases
 
 @click.command("evaluate")
 @click.argument("file", type=click.Path(path_type=Path))
-@click.option("--pack", help="The pack for every case.")
+@click.option("--pack", metavar="PACK", help="The pack for every case.")
 @compiler_options
 @output.format_option()
 def command(

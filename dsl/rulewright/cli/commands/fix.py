@@ -43,7 +43,11 @@ def command(
     revert: str | None,
     format_: str,
 ) -> None:
-    """Compile a fix that is said in plain English."""
+    """Turn a fix in plain English into rules, and save it once you confirm.
+
+    With ANTHROPIC_API_KEY set, TEXT and the nearest rules are sent to Claude, unless you pass
+    --offline. A bundled pack is never changed: its fixes go into an overlay.
+    """
     if (text is not None) + log + (revert is not None) != 1:
         raise click.UsageError("Give one of: the fix in quotes, `--log`, or `--revert ID`.")
     if dry_run and revert is not None:

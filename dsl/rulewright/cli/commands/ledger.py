@@ -16,7 +16,9 @@ from rulewright.testing.ledger_import import import_list
 @click.command("ledger")
 @click.argument("pack")
 @click.argument("file", type=click.Path(path_type=Path))
-@click.option("--name", default="", help="Names the ledger file and new ids. By default, as FILE.")
+@click.option(
+    "--name", default="", help="Names the ledger file and new ids, in place of FILE's name."
+)
 @output.format_option()
 def command(pack: str, file: Path, name: str, format_: str) -> None:
     """Import requirements from CSV, TSV or a Markdown outline. Importing again keeps their ids."""

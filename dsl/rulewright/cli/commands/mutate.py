@@ -22,7 +22,10 @@ from rulewright.testing.mutation import Lab
 @click.option("--sample", type=click.IntRange(1), help="Run only this many, picked at random.")
 @click.option("--seed", default=0, help="Which sample to pick.")
 @click.option(
-    "--min-score", type=click.FloatRange(0, 100), default=0, help="Fail below this percentage."
+    "--min-score",
+    type=click.FloatRange(0, 100),
+    default=0,
+    help="Fail if a lower percentage is noticed.",
 )
 @output.format_option()
 def command(

@@ -25,13 +25,26 @@ _DICE = re.compile(r"\d*d[\d%][\w\s+*/()-]*")
 @click.command("odds")
 @click.argument("file", required=False, metavar="[FILE or PACK]")
 @click.option("--dice", "expression", metavar="EXPR", help="Dice, such as 4d6kh3.")
-@click.option("--pack", help="What a loose file runs against.")
+@click.option("--pack", metavar="PACK", help="The rules for a file that is in no pack.")
 @click.option("-k", "keyword", default="", help="Only scenarios with this in their title.")
 @click.option("--value", "label", help="Only the value observed under this label.")
 @click.option("--of", "watched", metavar="EXPR", help="Observe this at the end, as in orc.hp.")
 @click.option("--sweep", "swept", metavar="NAME=A..B", help="Vary an input, as in orc.ac=10..25.")
-@click.option("--at-least", "tails", type=int, multiple=True, help="Give this tail's chance.")
-@click.option("--budget", type=click.IntRange(1), default=BUDGET, help="Replays before estimating.")
+@click.option(
+    "--at-least",
+    "tails",
+    type=int,
+    multiple=True,
+    metavar="N",
+    help="Also give the chance of N or more.",
+)
+@click.option(
+    "--budget",
+    type=click.IntRange(1),
+    default=BUDGET,
+    show_default=True,
+    help="Estimate if an exact answer needs more replays than this.",
+)
 @click.option("--seed", type=int, default=0, help="Seeds an estimate.")
 @output.format_option("csv")
 def command(

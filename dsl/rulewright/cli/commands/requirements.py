@@ -26,7 +26,7 @@ _COLOURS = dict.fromkeys(PROVEN, "green") | {"failing": "red", "unproven": "yell
 @click.argument("pack", default=".")
 @click.argument("prefixes", nargs=-1, metavar="[ID or PREFIX]...")
 @click.option("--status", multiple=True, type=click.Choice(STATUSES), help="List only these.")
-@click.option("--by", type=click.Choice(_LEVELS), help="Give the totals for each of these.")
+@click.option("--by", type=click.Choice(_LEVELS), help="Give totals at this level.")
 @click.option("--gate", is_flag=True, help="Fail on what is failing, unproven or no longer proven.")
 @click.option("--update-baseline", is_flag=True, help="Record what is proven now, for the gate.")
 @output.format_option()

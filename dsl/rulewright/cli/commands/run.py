@@ -17,13 +17,17 @@ from rulewright.testing.selection import select
 
 
 @click.command("run")
-@click.argument("file")
-@click.option("--pack", help="What a loose file runs against.")
+@click.argument("file", metavar="PACK or FILE")
+@click.option("--pack", metavar="PACK", help="The rules for a file that is in no pack.")
 @click.option("--seed", type=int, default=0, help="Seeds the dice that are not scripted.")
 @click.option("-k", "keyword", default="", help="Only scenarios with this in their title.")
 @output.format_option()
 def command(file: str, pack: str | None, seed: int, keyword: str, format_: str) -> None:
-    """Play scenarios and explain each step."""
+    """Play scenarios and explain each step.
+
+    Missing dice are seeded, spare ones are ignored and snapshots are not compared: `test` is the
+    strict one. An overlay plays its base's scenarios only with -k.
+    """
     outcomes = []
     for selection in select([file], pack):
         program = selection.loaded.sound().program

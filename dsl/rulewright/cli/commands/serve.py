@@ -15,7 +15,13 @@ from rulewright.diagnostics import InputError
 @click.argument(
     "folder", metavar="[DIR]", default=".", type=click.Path(True, file_okay=False, path_type=Path)
 )
-@click.option("--port", default=8020, type=click.IntRange(0, 65535), help="0 picks a free one.")
+@click.option(
+    "--port",
+    default=8020,
+    type=click.IntRange(0, 65535),
+    show_default=True,
+    help="0 picks a free one.",
+)
 @compiler_options
 def command(
     folder: Path, port: int, offline: bool, model: str | None, base_url: str | None

@@ -28,7 +28,10 @@ _MOST_MENTIONS = 12
 def command(
     pack: str, name: tuple[str, ...], kind: str | None, why: str | None, format_: str
 ) -> None:
-    """Read the ruleset, or one entry with what overrides it."""
+    """List a pack's rules, or read one with what overrides it.
+
+    A NAME that names nothing finds the phrases and descriptions that have that word.
+    """
     if why and not name:
         raise click.UsageError("`--why` needs the name of an entry.")
     rules = api.load(pack)

@@ -26,13 +26,20 @@ _MOST_QUESTIONS = 10
 
 @click.command("simulate")
 @click.argument("file")
-@click.option("--pack", help="What a loose file runs against.")
+@click.option("--pack", metavar="PACK", help="The rules for a file that is in no pack.")
 @click.option("--compare", "rival", metavar="PACK", help="Run against this pack too.")
 @click.option("-k", "keyword", default="", help="Only scenarios with this in their title.")
-@click.option("-n", "--runs", type=click.IntRange(1), default=1000, show_default=True)
+@click.option(
+    "-n", "--runs", type=click.IntRange(1), default=1000, show_default=True, help="How many fights."
+)
 @click.option("--seed", type=int, default=0, help="The same seed gives the same results.")
 @click.option("-j", "--jobs", type=click.IntRange(1, 1024), help="Processes. All cores by default.")
-@click.option("--save-run", type=click.IntRange(1), metavar="N", help="Give run N as a scenario.")
+@click.option(
+    "--save-run",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Write run N as a scenario, in place of the report.",
+)
 @click.option("--out", type=click.Path(path_type=Path), help="A new file for --save-run.")
 @output.format_option()
 def command(

@@ -46,18 +46,25 @@ def _shard(_: click.Context, __: click.Parameter, value: str) -> tuple[int, int]
 
 @click.command("test")
 @click.argument("targets", nargs=-1, metavar="[PACK or FILE]...")
-@click.option("--pack", help="What loose files run against.")
+@click.option("--pack", metavar="PACK", help="The rules for files that are in no pack.")
 @click.option(
     "--update",
     is_flag=True,
     help="Rewrite the snapshots of scenarios that pass, and revise the marks on base scenarios.",
 )
 @click.option(
-    "--because", metavar="REASON", help="With --update: retire the broken base scenarios for this."
+    "--because",
+    metavar="REASON",
+    help="With --update: retire the broken base scenarios, giving this reason.",
 )
 @click.option("--no-snapshots", is_flag=True, help="Check only the expectations.")
 @click.option("--reverse-ties", is_flag=True, help="Run rules that tie in the opposite order.")
-@click.option("-k", "keyword", default="", help="Only scenarios with this in their title or ids.")
+@click.option(
+    "-k",
+    "keyword",
+    default="",
+    help="Only scenarios with this in their title, or in an id that they cover.",
+)
 @click.option("--shard", default="1/1", metavar="I/N", callback=_shard, help="Run one part of N.")
 @click.option("--jobs", type=click.IntRange(1), help="Processes to use. A large pack uses all.")
 @click.option(
