@@ -5,10 +5,14 @@ what is in play and the names. `attached` lists them oldest first, and a field t
 default is left out. A value is itself if JSON has it, and otherwise `{"thing": NUMBER}`,
 `{"entry": [KEY, PATH...]}`, `{"member": [SCALE, NAME]}` or `{"dice": FORMULA}`. A keyed field is a
 list of pairs.
+
+A part of an entry also says what it `was`. If a correction has moved or changed that part, the game
+gets a copy of the old one.
 """
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any
 
 from rulewright import limits
@@ -21,6 +25,8 @@ from rulewright.runtime.values import UNSET, Member, Refusal, RuleError, Thing, 
 _PLAIN = {int: "number", bool: "truth", str: "text", dice.Dice: "dice", type(None): "nothing"}
 _POSITION = ("bearer", "attachments", "serial", "frozen")
 _STEPS = ("k", "p", "ro", "rr", "e", "mi", "ma")
+_PARTS_DESCRIBED = 2
+"""How many levels of an entry's parts say what they were. Parts can hold each other."""
 
 
 class StateError(Exception):
@@ -69,10 +75,11 @@ def _lists(formula: Any) -> Any:
 
 
 class _Writer:
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, depth: int = 0) -> None:
         self.engine = engine
         self.things: list[Thing] = []
         self.numbers: dict[Thing, int] = {}
+        self.depth = depth
         shared = engine.program.shared
         if "slots by attribute" not in shared:
             slots = {attribute(slot): slot for slot in engine.symbols.slots}
@@ -88,7 +95,7 @@ class _Writer:
     def value(self, value: Any) -> Any:
         if isinstance(value, Thing):
             if value.frozen:
-                return {"entry": list(self.engine.homes[value])}
+                return self.frozen(value)
             return {"thing": self.number(value)}
         if isinstance(value, tuple):
             return [self.value(item) for item in value]
@@ -96,11 +103,23 @@ class _Writer:
             return {"member": [value.scale, value.name]}
         return {"dice": _lists(value.formula)} if isinstance(value, dice.Dice) else value
 
+    def frozen(self, thing: Thing) -> dict[str, Any]:
+        home = list(self.engine.homes[thing])
+        if len(home) == 1 or self.depth == _PARTS_DESCRIBED:
+            return {"entry": home}
+        self.depth += 1
+        was = {"kind": thing.key, "fields": self.fields(thing)}
+        self.depth -= 1
+        return {"entry": home, "was": was}
+
     def row(self, thing: Thing) -> dict[str, Any]:
-        kind, held, fields = type(thing), vars(thing), {}
         bearer = None if thing.bearer is None else self.number(thing.bearer)
         for attachment in thing.attachments:
             self.number(attachment)
+        return {"kind": thing.key, "bearer": bearer, "fields": self.fields(thing)}
+
+    def fields(self, thing: Thing) -> dict[str, Any]:
+        kind, held, fields = type(thing), vars(thing), {}
         for name in sorted(held):
             value = held[name]
             if name in _POSITION or value == getattr(kind, name, UNSET):
@@ -110,7 +129,7 @@ class _Writer:
                 fields[slot] = self.value(value)
             elif pairs := self.pairs(slot, value):
                 fields[slot] = pairs
-        return {"kind": thing.key, "bearer": bearer, "fields": fields}
+        return fields
 
     def pairs(self, slot: str, values: dict[Any, Any]) -> list[Any]:
         engine = self.engine
@@ -156,6 +175,7 @@ class _Reader:
         self.engine = engine
         self.symbols = engine.symbols
         self.things: list[Thing] = []
+        self.copies: dict[str, Thing] = {}
 
     def read(self, data: Any) -> tuple[Thing, Table]:
         rows, table = _sized(data["things"]), Table()
@@ -207,6 +227,8 @@ class _Reader:
                 return tuple(self.value(item) for item in _sized(data))
             case {"thing": number}:
                 return self.thing(number)
+            case {"entry": [key, *path], "was": was}:
+                return self.part(key, path, was)
             case {"entry": [key, *path]}:
                 return self.frozen(key, path)
             case {"member": [scale, name]}:
@@ -216,6 +238,18 @@ class _Reader:
             case {"dice": formula}:
                 return dice.dice(_formula(formula))
         return _whole(data)
+
+    def part(self, key: str, path: list[Any], was: Any) -> Thing:
+        with suppress(StateError):
+            found = self.frozen(key, path)
+            for depth in range(_PARTS_DESCRIBED):
+                if _Writer(self.engine, depth).frozen(found).get("was") == was:
+                    return found
+        if (home := repr([key, *path])) not in self.copies:
+            self.copies[home] = self.kind(was["kind"])()
+            for slot, value in was["fields"].items():
+                self.field(self.copies[home], slot, value)
+        return self.copies[home]
 
     def frozen(self, key: str, path: list[Any]) -> Thing:
         found: Any = self.engine.entry(self.kind(key))

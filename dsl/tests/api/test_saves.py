@@ -114,6 +114,25 @@ def test_a_line_that_would_now_go_otherwise_is_set_aside(make_pack, cli, tmp_pat
     assert "again: ann bets" in cli("play", changed, "--load", "game.json", input="").stdout
 
 
+TRAP = """
+use damage
+extend scale damage_type: fire, cold
+kind trap:
+    bite: list of part
+trap pit, bite 1 fire, bite 2 cold
+"""
+
+
+@pytest.mark.parametrize("now", ["bite 1 fire", "bite 3 fire, bite 1 fire, bite 2 cold"])
+def test_a_part_of_an_entry_outlasts_a_correction_to_the_entry(make_pack, now):
+    game = rw.Game(rw.load(make_pack(TRAP)))
+    game.do("let held = last of pit.bite")
+    game.do("let again = held")
+    rules = rw.load(make_pack(TRAP.replace("bite 1 fire, bite 2 cold", now)))
+    restored = rw.Game.restore(rules, rw.Game.restore(rules, game.save()).save())
+    assert restored.read("held.type is cold and maximum of held.dice == 2 and held == again")
+
+
 def test_another_pack_is_refused(game, make_pack):
     with pytest.raises(rw.SaveError, match="needs the pack duel"):
         rw.Game.restore(rw.load(make_pack("kind bell\n")), game.save())
