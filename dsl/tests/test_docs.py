@@ -12,6 +12,7 @@ import pytest
 
 from rulewright.cli.main import main
 from rulewright.packs.loader import load
+from rulewright.publish.manual import LIBRARY, RULEBOOKS
 from rulewright.testing.report import describe_failure
 from rulewright.testing.suite import Suite
 
@@ -137,12 +138,27 @@ def test_every_command_is_in_the_reference():
 def test_every_option_that_a_page_names_exists(path):
     ours = {o for name in main.list_commands(None) for o in options(main.get_command(None, name))}
     pytests = {"--snapshot-update", "--rulewright-pack"}
-    prose = FENCE.sub("", path.read_text("utf-8"))
-    assert set(re.findall(r"(?<=[`\[ ])--[a-z][a-z-]*", prose)) <= ours | pytests | {"--help"}
+    assert set(re.findall(r"(?<=[`\[ ])--[a-z][a-z-]*", prose_of(path))) <= ours | pytests | {
+        "--help"
+    }
 
 
 def options(command):
     return [option for parameter in command.params for option in parameter.opts]
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_every_link_leads_somewhere(path):
+    for name, anchor in re.findall(r"\]\(([^():#]*)#?([^():]*)\)", prose_of(path)):
+        target = path.parent / name if name else path
+        assert target.exists() or name in (LIBRARY, RULEBOOKS), name
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", prose_of(target).lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings], name
+
+
+def prose_of(path):
+    return FENCE.sub("", path.read_text("utf-8"))
 
 
 def test_every_page_is_in_the_index():
