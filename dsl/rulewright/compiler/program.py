@@ -37,6 +37,11 @@ class Node(NamedTuple):
         for kid in self.kids:
             yield from kid.walk()
 
+    @property
+    def is_yes(self) -> bool:
+        """Whether it is the plain `yes` that stands in for a missing `where`."""
+        return self.op == "const" and self.value is True
+
     def bare(self) -> object:
         """All of it but its positions."""
         return self.op, str(self.value), tuple(kid.bare() for kid in self.kids)

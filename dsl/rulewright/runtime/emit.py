@@ -313,7 +313,7 @@ class _Function(Expressions):
 
     def do_for(self, node: Node, items: Node, test: Node, body: Node) -> None:
         head = f"for {variable(node.value)} in {self.paid_for(items)}:"
-        self.nested(head, body if test.value is True else Node("if", None, (test, body)))
+        self.nested(head, body if test.is_yes else Node("if", None, (test, body)))
 
     def do_try(self, _: Node, body: Node, *otherwise: Node) -> None:
         mark = f"mark{len(self.text)}"

@@ -154,7 +154,7 @@ class Expressions:
         uses = [part.value for part in parts if part.op == "var"]
         loops = ("any", "each", "first", "sort", "only")
         binds = any(
-            p.op in loops and not (p.op == "first" and p.kids[1].value is True) for p in parts
+            p.op in loops and not (p.op == "first" and p.kids[1].is_yes) for p in parts
         )
         straight = (
             uses == [slot.name for slot in signature.slots][:1]
@@ -289,7 +289,7 @@ class Expressions:
         return node.op in (*_SIMPLE, "game") and not (node.op == "var" and self.inlined)
 
     def op_first(self, node: Node, items: Node, test: Node, zero: Node) -> str:
-        if test.value is True:
+        if test.is_yes:
             return f"({self.expression(items)} or ({self.expression(zero)},))[0]"
         found = f"({variable(node.value)} {self.loop(node, items, test)})"
         return f"next({found}, {self.expression(zero)})"

@@ -65,6 +65,10 @@ MEANT = {
         let own = first of a.gear
         expect own in [knife, sword] and own not in [knife] and own == sword and own != knife
         expect sword in a.gear and knife not in a.gear""",
+    "a `where` that is only an `in` still filters": """
+        let found = 0
+        for each_one in [knife, sword] where each_one in [sword]: found += 1
+        expect found == 1 and (first it in [knife, sword] where it in [sword]) == sword""",
     "an article picks the kind": """
         let trinket: thing = new item with traits charm
         expect trinket is not a charm and (new charm) is a charm""",

@@ -305,7 +305,7 @@ class Expressions:
 
     def search(self, node: Node) -> str:
         items, test = node.kids[:2]
-        where = "" if test.op == "const" and test.value else f" where {self.claim(test)}"
+        where = "" if test.is_yes else f" where {self.claim(test)}"
         return f"{term(words(node.value), VARIABLE)} in {self.say(items)}{where}"
 
     def op_each(self, node: Node, _items: Node, _test: Node, value: Node) -> str:
