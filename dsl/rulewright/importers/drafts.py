@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from rulewright.compiler.program import Program
 from rulewright.compiler.vocabulary import KEYWORDS
+from rulewright.syntax import tree
 
 _WIDTH = 100
 
@@ -29,7 +30,7 @@ def word(name: str) -> str:
 
 
 def quoted(text: str) -> str:
-    return '"' + re.sub(r'(["\\{}])', r"\\\1", _one_line(text)) + '"'
+    return tree.quoted(_one_line(text))
 
 
 def _one_line(text: str) -> str:
