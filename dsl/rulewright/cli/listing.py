@@ -35,7 +35,10 @@ def details(program: Program, declaration: Declaration) -> dict[str, Any]:
     chain = definition.declarations if definition else [declaration]
     at = chain.index(declaration) if declaration in chain else 0
     earlier = chain[:at] if _overrides(declaration) else []
+    shape = program.symbols.shapes.get(declaration.key)
+    is_event = shape is not None and shape.sort == "event"
     return summary(program, declaration) | {
+        "stages": list(program.symbols.stages(declaration.key)) if is_event else [],
         "description": declaration.doc,
         "source": textwrap.dedent(program.source_of(declaration)),
         "cites": list(declaration.cites),
@@ -56,6 +59,7 @@ def details_text(row: Mapping[str, Any]) -> str:
     title = click.style(f"{row['kind']} {row['name']}", bold=True)
     lines = [f"{title}, {_DONE.get(row['verb'], 'removed')} by {_origin(row)}"]
     lines += row["description"].splitlines()
+    lines += [f"Stages: {', '.join(row['stages'])}"] if row["stages"] else []
     lines += [f"Overrides {_origin(other)}" for other in row["overrides"]]
     lines += [f"Overridden by {_origin(other)}" for other in row["overridden_by"]]
     return "\n  ".join(lines) + "\n\n" + textwrap.indent(row["source"], "    ") + "\n"

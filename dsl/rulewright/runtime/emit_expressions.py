@@ -153,9 +153,7 @@ class Expressions:
         parts = list(body.walk())
         uses = [part.value for part in parts if part.op == "var"]
         loops = ("any", "each", "first", "sort", "only")
-        binds = any(
-            p.op in loops and not (p.op == "first" and p.kids[1].is_yes) for p in parts
-        )
+        binds = any(p.op in loops and not (p.op == "first" and p.kids[1].is_yes) for p in parts)
         straight = (
             uses == [slot.name for slot in signature.slots][:1]
             and len(given) == 1

@@ -70,3 +70,7 @@ def test_show_gives_overrides_a_sheet_and_reasons(cli, duel, make_pack):
 def test_show_suggests_a_spelling(cli, duel, words):
     result = cli("show", duel, *words)
     assert result.exit_code == 2 and "Did you mean" in result.output
+
+
+def test_show_gives_the_stages_that_an_event_inherits(cli):
+    assert "Stages: modifying, limiting, counted, rolling" in cli("show", "srd5", "attack").output

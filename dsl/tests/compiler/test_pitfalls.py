@@ -29,6 +29,8 @@ REFUSED = {
     "rule r:\n    on damage: halve damage": "wrong-stage",
     "rule r:\n    on hurt: add 5 fire": "wrong-stage",
     "rule r:\n    on check when succeeded: stop": "wrong-stage",
+    "rule r:\n    on check when natural == 1: stop": "wrong-stage",
+    "rule r:\n    on check when outcome is failure: stop": "wrong-stage",
     "rule r:\n    on check at resolved: advantage": "wrong-stage",
     "phrase early during alarm before hearing: stop": "unknown-stage",
     "rule r:\n    on check: -4 + dc": "ambiguous",
