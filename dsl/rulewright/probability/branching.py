@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from functools import lru_cache
 
 from rulewright.probability.dice import CUT_OFF, computed
@@ -35,7 +34,7 @@ class Branching(Chance):
         self.weight = self.out_of = 1
 
     def paths(self) -> Iterator[None]:
-        """Run the work once for each item, then read `chance_after`."""
+        """Run the work once for each item, whose chance is then `weight` in `out_of`."""
         path = self.path = []
         while True:
             self.depth, self.weight, self.out_of = 0, 1, 1
@@ -45,10 +44,6 @@ class Branching(Chance):
             if not path:
                 return
             path[-1][0] += 1
-
-    def chance_after(self, before: Fraction) -> Fraction:
-        """The chance of this path, from a start that had the chance `before`."""
-        return Fraction(before.numerator * self.weight, before.denominator * self.out_of)
 
     @property
     def progress(self) -> float:

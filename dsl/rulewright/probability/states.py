@@ -9,10 +9,11 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from gc import get_referents
 from typing import Any
 
 from rulewright.runtime.game import Game, Table
-from rulewright.runtime.values import UNSET, Thing
+from rulewright.runtime.values import Thing
 
 Cell = tuple[Any, str]
 """An object, and the name of one of its attributes."""
@@ -32,9 +33,9 @@ class Start:
     def __init__(self, game: Game, extra: tuple[Any, ...] = ()) -> None:
         self.game = game
         self.state = State(tuple(game.history or ()))
-        self.known: dict[Any, tuple[int, dict[str, Any]]] = {}
-        """Each thing's number, and its fields at the start."""
-        self._keys: dict[Hashable, Hashable] = {}
+        self.known: dict[Any, int] = {}
+        """The things that are there at the start, numbered."""
+        self._originals: dict[Cell, Any] = {}
         waiting: list[Any] = [game.table, game.world, self.state.history, extra]
         while waiting:
             value = waiting.pop()
@@ -43,8 +44,8 @@ class Start:
             elif isinstance(value, dict):
                 waiting += value.items()
             elif isinstance(value, Thing | Table) and not value.frozen and value not in self.known:
-                self.known[value] = (len(self.known), dict(vars(value)))
-                waiting += vars(value).values()
+                self.known[value] = len(self.known)
+                waiting += get_referents(value)  # `vars` would slow every later use of its fields.
 
     @contextmanager
     def visiting(self, state: State) -> Iterator[None]:
@@ -55,38 +56,36 @@ class Start:
             game.put(target, name, value)
         undo, game.journal = game.journal, []
         game.history = list(state.history)
-        game.plans.clear()
+        if state.changes:
+            game.plans.clear()
         try:
             yield
         finally:
             game.journal = undo
             game.rollback(mark)
+            if state.changes:
+                game.plans.clear()
 
     def _touched(self, state: State) -> frozenset[Cell]:
-        known = self.known
-        return state.touched.union([entry[:2] for entry in self.game.journal if entry[0] in known])
+        entries = [entry for entry in self.game.journal if entry[0] in self.known]
+        for target, name, old in entries:
+            self._originals.setdefault((target, name), old)
+        return state.touched.union([entry[:2] for entry in entries])
 
     def after(self, state: State) -> State:
         """The state being visited, with what the journal has recorded since."""
-        changes = {(target, name): vars(target)[name] for target, name, _ in self.game.journal}
+        changes = {(target, name): getattr(target, name) for target, name, _ in self.game.journal}
         return State(tuple(self.game.history or ()), state.changes | changes, self._touched(state))
+
+    def outcome(self) -> tuple[Any, ...]:
+        """What the first step has just changed. It is far quicker to work out than a `key`."""
+        # Any other thing is new to this path, and needs no undoing.
+        known, journal = self.known, self.game.journal
+        journal[:] = [entry for entry in journal if entry[0] in known]
+        return tuple([(target, name, getattr(target, name)) for target, name, _ in journal])
 
     def key(self, state: State, extra: tuple[Any, ...]) -> Hashable:
         """Equal for two results of `after` only if no rule could tell them, or `extra`, apart."""
-        if state is not self.state:
-            return self._key(state, extra)
-        # On the first step, any other thing is new to this path, and needs no undoing.
-        known, journal = self.known, self.game.journal
-        journal[:] = [entry for entry in journal if entry[0] in known]
-        outcome = (extra, *[(target, name, getattr(target, name)) for target, name, _ in journal])
-        try:
-            return self._keys.get(outcome) or self._keys.setdefault(
-                outcome, self._key(state, extra)
-            )
-        except TypeError:  # A keyed field changed, and its values cannot be hashed.
-            return self._key(state, extra)
-
-    def _key(self, state: State, extra: tuple[Any, ...]) -> Hashable:
         known = self.known
         numbers: dict[Thing, int] = {}
         made: list[Thing] = []
@@ -103,10 +102,10 @@ class Start:
                 made.append(value)
             return (Thing, numbers[value])
 
-        cells = sorted([(known[t][0], name, t) for t, name in self._touched(state)])
+        cells = sorted([(known[t], name, t) for t, name in self._touched(state)])
         parts: list[Any] = [extra and plain(extra)]
         for number, name, target in cells:
-            if (value := vars(target)[name]) != known[target][1].get(name, UNSET):
+            if (value := getattr(target, name)) != self._originals[target, name]:
                 parts.append((number, name, value if type(value) is int else plain(value)))
         for thing in made:  # It grows as new things are met.
             parts.append((thing.key, plain(tuple(sorted(vars(thing).items())))))

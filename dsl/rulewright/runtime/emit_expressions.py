@@ -154,11 +154,10 @@ class Expressions:
         uses = [part.value for part in parts if part.op == "var"]
         loops = ("any", "each", "first", "sort", "only")
         binds = any(p.op in loops and not (p.op == "first" and p.kids[1].is_yes) for p in parts)
-        straight = (
-            uses == [slot.name for slot in signature.slots][:1]
-            and len(given) == 1
-            and len(parts) < 6
-        )
+        in_order = uses == [slot.name for slot in signature.slots]
+        if in_order and body.kids[0].op == "bears" and node.kids[1].op == "entry":
+            return f"(attached({given[0]}, {self.need('kind', node.kids[1].value)}) is not None)"
+        straight = in_order and len(given) == 1 and len(parts) < 6
         if binds or len(parts) > 12 or not (straight or all(map(self.is_plain, node.kids))):
             return ""
         self.inlined.append(
@@ -193,7 +192,7 @@ class Expressions:
     def ranked(self, node: Node) -> str:
         """In an order, `nothing` stands where an unset field does: with the scale's first."""
         source = self.expression(node)
-        return source if self.is_number(node) else f"standing({source})"
+        return source if self.is_number(node) else f"({source} or 0)"
 
     def is_number(self, node: Node) -> bool:
         if node.op in ("field", "keyed"):

@@ -86,9 +86,8 @@ class Game:
         return thing
 
     def read(self, thing: Thing, slot: str, *key: Any) -> Any:
-        name = attribute(slot)
-        getter = getattr(thing, "r_" + name, None)
-        return getter(self, *key) if getter else getattr(thing, name)
+        getter = getattr(thing, attribute(slot, "r_"), None)
+        return getter(self, *key) if getter else getattr(thing, attribute(slot))
 
     def put(self, target: Any, name: str, value: Any) -> None:
         if target is None or target.frozen:
@@ -165,9 +164,9 @@ class Game:
 
     def rollback(self, mark: tuple[Any, ...]) -> None:
         entries, events, depth, context, rule_changes, tracing = mark
-        for target, name, old in reversed(self.journal[entries:]):
-            setattr(target, name, old)
-        del self.journal[entries:]
+        journal = self.journal
+        while len(journal) > entries:
+            setattr(*journal.pop())
         del self.stack[depth:], (self.history or [])[events:]
         self.riders, self.rule, self.carrier, self.chance = context
         if rule_changes != self.rule_changes:
@@ -258,8 +257,9 @@ class Game:
             if self.steps < 0:
                 self.spend(0)
             version = self.version
-            for order, self.rule, code, self.carrier in plan:
-                code(self, self.carrier, event)
+            for order, self.rule, code, carrier in plan:
+                self.carrier = carrier
+                code(self, carrier, event)
                 if self.version != version:
                     if event.cancelled:
                         return

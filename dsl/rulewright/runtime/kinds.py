@@ -80,7 +80,7 @@ def _formula(engine: Engine, kind: Any, field: Field, clauses: list[Clause]) -> 
 
 def _modified(engine: Engine, field: Field) -> Function:
     """Reading the field raises its event, unless no rule is listening."""
-    symbols, base_getter = engine.symbols, "b_" + attribute(field.slot)
+    symbols, base_getter = engine.symbols, attribute(field.slot, "b_")
     names = ("subject", "total", "base", field.key[0] if field.key else "")
     subject, total, base, keyed = (
         found.slot if (found := symbols.field(field.modified, name)) else "" for name in names

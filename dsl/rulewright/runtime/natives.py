@@ -177,7 +177,7 @@ def copy(game: Game, thing: Any) -> Any:
     if not isinstance(thing, Thing):
         return thing
     made = type(thing)()
-    vars(made).update(vars(thing))
+    made.__dict__ = vars(thing).copy()
     made.frozen = False
     if made.bearer or made.attachments:
         made.bearer, made.attachments, made.serial = None, (), 0

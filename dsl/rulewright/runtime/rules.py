@@ -160,7 +160,7 @@ class Rules:
         slots = (*self.role_slots, "event event.secret")
         found = dict.fromkeys(c.label for c in self.clauses("formula") if c.label in slots)
         return [
-            (attribute(slot), "r_" + attribute(slot))
+            (attribute(slot), attribute(slot, "r_"))
             for slot in found
             if slot in self.engine.computed
         ]
@@ -172,7 +172,7 @@ class Rules:
         for name, getter in self.settled:
             game.put(event, name, getattr(event, getter)(game))
         for name, label in self.required:
-            if getattr(event, name) in (None, UNSET):
+            if (given := getattr(event, name)) is None or given is UNSET:
                 raise Refusal(f"{self.shape.name} needs its {label}")
         if not self.handlers:
             return ()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from functools import cache
+from sys import intern
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from rulewright.diagnostics import Place
@@ -69,9 +70,9 @@ def identifier(name: str) -> str:
 
 
 @cache
-def attribute(slot: str) -> str:
-    """The Python attribute that stores a field."""
-    return _CORE.get(slot) or "f_" + identifier(slot)
+def attribute(slot: str, getter: str = "") -> str:
+    """The Python attribute that stores a field, or its getter. Interned, it is found faster."""
+    return intern(getter + (_CORE.get(slot) or "f_" + identifier(slot)))
 
 
 Function = Callable[..., Any]

@@ -104,6 +104,8 @@ class Director(Chance):
     # The script
 
     def remaining(self) -> Script:
+        if not self.dice:
+            return (), tuple(self.answers), self.defaults
         dice = sorted([(sides, tuple(faces)) for sides, faces in self.dice.items() if faces])
         return tuple(dice), tuple(self.answers), self.defaults
 

@@ -11,6 +11,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from math import lcm
 from typing import Any
 
 from rulewright import limits
@@ -22,7 +23,6 @@ from rulewright.runtime.chance import Chance, Seeded
 from rulewright.runtime.engine import Engine
 from rulewright.runtime.game import Game
 from rulewright.runtime.natives import nearest
-from rulewright.runtime.values import Thing
 from rulewright.testing.director import Claim, Director, Failure, Script
 
 BUDGET = 50_000
@@ -32,7 +32,6 @@ _TRIAL_SHARE, _HOPELESS = 50, 1e-6
 """A step is given up early if a fiftieth of the budget gets through less of it than this."""
 _FEWEST_SAMPLES, _MOST_SAMPLES = 200, 10_000
 _MOST_FAILURES = 5
-_Kinds = tuple[type[Thing], ...]
 
 
 @dataclass
@@ -131,7 +130,8 @@ class _Branch:
 
     @cached_property
     def chance(self) -> Fraction:
-        return sum((Fraction(n, out_of) for out_of, n in self.weights.items()), Fraction(0))
+        whole = lcm(*self.weights)
+        return Fraction(sum(n * whole // out_of for out_of, n in self.weights.items()), whole)
 
 
 class _Enumeration(_Tally):
@@ -185,46 +185,59 @@ class _Enumeration(_Tally):
     def advance(
         self, start: Start, branches: list[_Branch], step: Node, later: Sequence[Node]
     ) -> list[_Branch]:
-        director, game = self.lead, self.lead.game
-        nodes = [node for each in later for node in each.walk()]
-        lasts = {n.value for n in nodes if n.op == "last"}
-        counted = {head.value[0] for n in nodes if n.op == "happened" for head in n.kids[1:]}
-        latest, every = (tuple(map(self.engine.kind, sorted(keys))) for keys in (lasts, counted))
-        merged: dict[Hashable, _Branch] = {}
+        director, game, dice = self.lead, self.lead.game, self.dice
+        arrivals = _Arrivals(director, start, later)
         for branch in branches:
+            above, below = branch.chance.as_integer_ratio()
             with start.visiting(branch.state):
                 mark, trial = game.mark(), self.work + self.budget // _TRIAL_SHARE
-                for _ in self.dice.paths():
-                    if self.work > trial and self.dice.path and self.dice.progress < _HOPELESS:
+                for _ in dice.paths():
+                    if self.work > trial and dice.path and dice.progress < _HOPELESS:
                         raise TooLarge
                     director.resume(branch.script)
                     if self.replay(step):
-                        self.arrive(start, branch, merged, latest, every)
+                        weight, out_of = above * dice.weight, below * dice.out_of
+                        if game.table.observations or director.samples or director.failures:
+                            self.collect(director, Fraction(weight, out_of))
+                        arrivals.reached(branch.state).weights[out_of] += weight
                     game.rollback(mark)
-        return list(merged.values())
+        return list(arrivals.branches.values())
 
-    def arrive(
-        self,
-        start: Start,
-        branch: _Branch,
-        merged: dict[Hashable, _Branch],
-        latest: _Kinds,
-        every: _Kinds,
-    ) -> None:
-        """Add the path that was just played to the state in which it ends."""
-        director, game, dice = self.lead, self.lead.game, self.dice
-        script = director.remaining()
-        if game.table.observations or director.samples or director.failures:
-            self.collect(director, dice.chance_after(branch.chance))
+
+class _Arrivals:
+    """The different states in which one step can end."""
+
+    def __init__(self, director: Director, start: Start, later: Sequence[Node]) -> None:
+        self.director, self.start = director, start
         # Of the history, only what a later step asks about tells states apart.
-        history = game.history or []
-        past = [nearest(history, kind) for kind in latest] if latest else []
-        past += [event for event in history if isinstance(event, every)] if every else []
-        key = script[0], script[2], start.key(branch.state, (*script[1], *past))
-        if key not in merged:
-            merged[key] = _Branch(start.after(branch.state), script, defaultdict(int))
-        before = branch.chance
-        merged[key].weights[before.denominator * dice.out_of] += before.numerator * dice.weight
+        nodes = [node for each in later for node in each.walk()]
+        lasts = {n.value for n in nodes if n.op == "last"}
+        counted = {head.value[0] for n in nodes if n.op == "happened" for head in n.kids[1:]}
+        kind = director.game.engine.kind
+        self.latest, self.every = (tuple(map(kind, sorted(keys))) for keys in (lasts, counted))
+        self.branches: dict[Hashable, _Branch] = {}
+        self._by_outcome: dict[Hashable, _Branch] = {}
+
+    def reached(self, before: State) -> _Branch:
+        """Where the path that was just played from `before` ends."""
+        script = self.director.remaining()
+        if before is not self.start.state or self.latest or self.every:
+            return self._merged(before, script)
+        outcome = script, self.start.outcome()
+        try:
+            found = self._by_outcome.get(outcome)
+        except TypeError:  # A keyed field changed, and its values cannot be hashed.
+            return self._merged(before, script)
+        return found or self._by_outcome.setdefault(outcome, self._merged(before, script))
+
+    def _merged(self, before: State, script: Script) -> _Branch:
+        history = self.director.game.history or []
+        past = [nearest(history, kind) for kind in self.latest]
+        past += [event for event in history if isinstance(event, self.every)] if self.every else []
+        key = script[0], script[2], self.start.key(before, (*script[1], *past))
+        if key not in self.branches:
+            self.branches[key] = _Branch(self.start.after(before), script, defaultdict(int))
+        return self.branches[key]
 
 
 def _estimate(engine: Engine, case: Clause, lenient: bool, budget: int, seed: int) -> Odds:

@@ -70,7 +70,7 @@ def test_agrees_with_rolling_every_face(count, sides, changes, keeps):
     every, expected = Branching(), Counter()
     for _ in every.paths():
         total = dice.total(every.die)
-        expected[total] += every.chance_after(Fraction(1))
+        expected[total] += Fraction(every.weight, every.out_of)
     assert computed(dice).chances == expected
 
 

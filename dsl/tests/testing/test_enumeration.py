@@ -70,7 +70,7 @@ def brute_force(engine, case):
         director = Director(Game(engine, Chance(), history=True), Faces())
         assert all(runner.play(director, case, step) for step in case.node.kids)
         for label, value in director.game.table.observations:
-            found[label][value] += every.chance_after(Fraction(1))
+            found[label][value] += Fraction(every.weight, every.out_of)
     return found
 
 
