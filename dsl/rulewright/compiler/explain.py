@@ -149,12 +149,15 @@ def field_lines(reader: Reader, terms: Terms, owner: str) -> Mistake:
     if len(longer) == 1 and first.word not in vocabulary(scope):
         hint = f"Did you mean `{longer[0]}`?"
         return scope.mistake("unknown-name", f"`{first.text}` is not declared.", first, hint)
+    hint = did_you_mean(first.text, names, f"Its fields are: {_some(names)}.")
+    if start and terms[start - 1].span[0] < first.span[0]:
+        hint = f"The line above ends in a comma, so it goes on here. {hint}"
     causes = _unknown_words(inside, piece), _near_phrases(inside, piece)
     return next((m for cause in causes for m in cause), None) or scope.mistake(
         "unknown-field",
         f"`{spell(piece)}` is not a line that describes {a_type(reader.symbols.kind_of(owner))}.",
         piece,
-        did_you_mean(first.text, names, f"Its fields are: {_some(names)}."),
+        hint,
     )
 
 
@@ -305,12 +308,13 @@ def _in_form(reader: Reader, terms: Terms) -> Iterator[Mistake]:
     elif word == "new":
         cut = find(terms, "with")
         for thing in forms.made(reader, terms[1:cut]):
-            yield field_lines(reader, terms[cut + 1 :], thing.type)
+            if terms[cut + 1 :]:
+                yield field_lines(reader, terms[cut + 1 :], thing.type)
         yield from _in_kind(reader, terms[1:cut])
         yield expression(reader, terms[1:cut], "kind thing", terms)
     elif word == "raise" and terms[1:]:
         for key in scope.shapes(terms[1], "event"):
-            yield _in_arguments(reader, terms[2:], key)
+            yield from _in_arguments(reader, terms[2:], key)
         events = (s.name for s in reader.symbols.shapes.values() if s.sort == "event")
         hint = did_you_mean(terms[1].text, events, "Declare it with `event`.")
         yield scope.mistake("unknown-name", f"There is no event `{terms[1].text}`.", terms[1], hint)
@@ -336,16 +340,18 @@ def _in_kind(reader: Reader, terms: Terms) -> Iterator[Mistake]:
         yield scope.mistake("unknown-name", message, terms, hint)
 
 
-def _in_arguments(reader: Reader, terms: Terms, event: str) -> Mistake:
+def _in_arguments(reader: Reader, terms: Terms, event: str) -> Iterator[Mistake]:
     cut = find(terms, ",")
     if describing.arguments(reader, terms[:cut], event) is not None:
-        return field_lines(reader, terms[cut + 1 :], event)
+        if terms[cut + 1 :]:
+            yield field_lines(reader, terms[cut + 1 :], event)
+        return
     roles = reader.symbols.roles(event, reader.scope.layer.sees)
     starts = [i for i in range(cut) if terms[i].word in roles]
     for start, end in zip(starts, [*starts[1:], cut], strict=False):
         if not reader.fit(terms[start + 1 : end], roles[terms[start].word].type):
-            return expression(reader, terms[start + 1 : end], roles[terms[start].word].type, terms)
-    return unknown_role(reader.scope, terms, event)
+            yield expression(reader, terms[start + 1 : end], roles[terms[start].word].type, terms)
+    yield unknown_role(reader.scope, terms, event)
 
 
 def _unknown_words(reader: Reader, terms: Terms) -> Iterator[Mistake]:
@@ -394,7 +400,7 @@ def _near_phrases(reader: Reader, terms: Terms, wanted: str = ANY) -> Iterator[M
             yield scope.mistake("wrong-context", message, terms, hint)
         if signature.sort == "action" and not wrong:
             if terms[end:]:
-                yield _in_arguments(reader, terms[end:], signature.key)
+                yield from _in_arguments(reader, terms[end:], signature.key)
             yield scope.mistake(
                 "missing", "Nobody is named to do this.", terms, "Put the actor first."
             )

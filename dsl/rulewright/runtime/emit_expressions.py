@@ -292,7 +292,7 @@ class Expressions:
         return f"next({found}, {self.expression(zero)})"
 
     def op_sort(self, node: Node, items: Node, key: Node) -> str:
-        order = f"lambda {variable(node.value)}: {self.ranked(key)}"
+        order = f"lambda {variable(node.value)}: standing({self.expression(key)})"
         return f"tuple(sorted(g.each({self.expression(items)}), key={order}))"
 
     def op_ask(self, node: Node, *parts: Node) -> str:

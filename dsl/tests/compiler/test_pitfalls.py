@@ -28,6 +28,7 @@ RULES = """
 REFUSED = {
     "rule r:\n    on damage: halve damage": "wrong-stage",
     "rule r:\n    on hurt: add 5 fire": "wrong-stage",
+    'action wave (target: creature)\nscenario "s":\n given a: creature\n expect wave a': "missing",
     "rule r:\n    on check when succeeded: stop": "wrong-stage",
     "rule r:\n    on check when natural == 1: stop": "wrong-stage",
     "rule r:\n    on check when outcome is failure: stop": "wrong-stage",
@@ -132,6 +133,12 @@ def scenario(steps):
 def test_is_refused(make_pack, text, code):
     errors = load(make_pack(RULES, files={"more.rules": text})).errors
     assert [error.code for error in errors] == [code]
+
+
+def test_a_stray_comma_is_named_when_it_draws_in_the_next_line(make_pack):
+    text = scenario("given a: creature with hp 3,\nexpect yes")
+    (error,) = load(make_pack(RULES, text)).errors
+    assert "ends in a comma" in error.help
 
 
 @pytest.mark.parametrize("steps", MEANT.values(), ids=list(MEANT))
