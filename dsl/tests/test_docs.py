@@ -1,5 +1,6 @@
 """Runs every sample in the manual. docs/contributing.md says how a page is read."""
 
+import json
 import os
 import re
 import shutil
@@ -165,3 +166,12 @@ def test_every_page_is_in_the_index():
     index = (ROOT / "docs/index.md").read_text("utf-8")
     pages = {path.name for path in (ROOT / "docs").glob("*.md")} - {"index.md"}
     assert pages <= set(re.findall(r"\]\(([\w-]+\.md)", index))
+
+
+@pytest.mark.parametrize("pack", ["srd5", "srd5-house", "pf2e", "pf2e-as-listed"])
+def test_the_stated_figures_are_those_that_the_gate_holds(pack):
+    baseline = ROOT / "conformance" / pack / "ledger" / "baseline.json"
+    proven = len(json.loads(baseline.read_text("utf-8"))["proven"])
+    assert re.search(rf"\| `{pack}` \| [\d,]+ \| {proven:,} \|", prose_of(ROOT / "docs/packs.md"))
+    stated = re.search(rf"`{pack}` (?:proves )?(?:all )?(\d[\d,]*)", prose_of(ROOT / "README.md"))
+    assert pack == "pf2e-as-listed" or stated[1] == f"{proven:,}"
