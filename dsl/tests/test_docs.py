@@ -168,10 +168,13 @@ def test_every_page_is_in_the_index():
     assert pages <= set(re.findall(r"\]\(([\w-]+\.md)", index))
 
 
-@pytest.mark.parametrize("pack", ["srd5", "srd5-house", "pf2e", "pf2e-as-listed"])
-def test_the_stated_figures_are_those_that_the_gate_holds(pack):
+@pytest.mark.parametrize(
+    ("pack", "own"),
+    [("srd5", ""), ("srd5-house", "house."), ("pf2e", ""), ("pf2e-as-listed", "listed.")],
+)
+def test_the_stated_figures_are_those_that_the_gate_holds(pack, own):
     baseline = ROOT / "conformance" / pack / "ledger" / "baseline.json"
-    proven = len(json.loads(baseline.read_text("utf-8"))["proven"])
+    proven = sum(row.startswith(own) for row in json.loads(baseline.read_text("utf-8"))["proven"])
     assert re.search(rf"\| `{pack}` \| [\d,]+ \| {proven:,} \|", prose_of(ROOT / "docs/packs.md"))
     stated = re.search(rf"`{pack}` (?:proves )?(?:all )?(\d[\d,]*)", prose_of(ROOT / "README.md"))
     assert pack == "pf2e-as-listed" or stated[1] == f"{proven:,}"
