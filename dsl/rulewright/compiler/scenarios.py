@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from rulewright import limits
 from rulewright.compiler import explain, forms, statements
@@ -40,9 +41,10 @@ def cases(scope: Scope, lines: Sequence[Line]) -> Iterator[tuple[str, Node]]:
 
 
 def _whole(cell: Terms) -> Terms:
-    """A sum stays one value wherever it is put, as in `hp - lost` with `8 + 4`."""
-    signs = (term.word in ("+", "-", "*", "/") for term in cell[1::2])
-    is_sum = len(cell) > 1 and len(cell) % 2 and all(signs)
+    """A sum stays one value wherever it is put, as in `hp - lost` with `8 + 4` or `1 gp - 2 sp`."""
+    bare = [b for a, b in pairwise((*cell[:1], *cell)) if (a.kind, b.kind) != ("number", "word")]
+    signs = (term.word in ("+", "-", "*", "/") for term in bare[1::2])
+    is_sum = len(bare) > 1 and len(bare) % 2 and all(signs)
     touching = len(cell) == 3 and cell[0].span[2:] == cell[1].span[:2]  # The odds `3/8`.
     return (Term("group", "", span_of(cell), cell),) if is_sum and not touching else cell
 

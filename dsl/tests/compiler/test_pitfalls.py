@@ -109,6 +109,10 @@ MEANT = {
                 n += 0
                 refuse "no"
             expect n == 5""",
+    "a sum of measures in a row stays whole": """
+        rows lost:
+            1 hour - 10 minutes
+        expect 1 hour - lost == 10 minutes""",
     "a loop of notes still rolls": 'dice d4: 2\nfor i in 1 to roll d4: note "."\nexpect yes',
     "long lines go on": """
         given a: creature
