@@ -1,4 +1,4 @@
-"""Parsed and compiled files, kept as JSON in the user's cache folder. It is safe to delete."""
+"""Parsed and compiled files, as compressed JSON in the user's cache folder. Safe to delete."""
 
 from __future__ import annotations
 
@@ -7,8 +7,10 @@ import os
 import re
 import shutil
 import time
+import zlib
 from contextlib import suppress
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -44,24 +46,25 @@ class Cache:
     def get(self, key: str) -> Any:
         path = self.folder / key
         try:
-            checksum, _, text = read_bytes(path, path.stat().st_size).decode().partition("\n")
-        except (InputError, OSError, ValueError):
+            checksum, _, packed = read_bytes(path, path.stat().st_size).partition(b"\n")
+        except (InputError, OSError):
             return None
-        if checksum != digest(key, text):
+        if checksum != _checksum(key, packed):
             return None
         with suppress(OSError):
             os.utime(path)  # Pruning keeps what was used last.
-        return json.loads(text)
+        return json.loads(zlib.decompress(packed))
 
     def put(self, key: str, data: Any) -> None:
-        path, text = self.folder / key, json.dumps(data, separators=(",", ":"))
+        path = self.folder / key
+        packed = zlib.compress(json.dumps(data, separators=(",", ":")).encode(), level=1)
         with suppress(InputError, OSError):
             if self.folder.is_file():
                 self.folder.unlink()
             if os.path.lexists(path) and (path.is_symlink() or not path.is_file()):
                 _remove(path)
             self._prune_if_due()
-            write_atomically(path, f"{digest(key, text)}\n{text}", durable=False)
+            write_atomically(path, _checksum(key, packed) + b"\n" + packed, durable=False)
 
     def _prune_if_due(self) -> None:
         stamp = self.folder / "pruned"
@@ -69,6 +72,10 @@ class Cache:
             prune(self.root)
             self.folder.mkdir(parents=True, exist_ok=True)
             stamp.touch()
+
+
+def _checksum(key: str, packed: bytes) -> bytes:
+    return sha256(key.encode() + packed).hexdigest().encode()
 
 
 def prune(root: Path) -> None:

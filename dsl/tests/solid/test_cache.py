@@ -3,6 +3,7 @@
 import os
 import shutil
 import time
+from random import Random
 
 import pytest
 
@@ -52,10 +53,18 @@ def test_a_file_in_place_of_a_folder(root):
     assert Cache("syntax").get("key") == 2
 
 
+def test_an_entry_is_far_smaller_than_its_json(root):
+    """Uncompressed, a pack of ten times pf2e's size would push its own files out."""
+    store, data = Cache("compiler"), [["field", "kind creature.hp", [n, 4]] for n in range(9999)]
+    store.put("key", data)
+    assert store.get("key") == data
+    assert (store.folder / "key").stat().st_size < len(str(data)) / 5
+
+
 def test_pruning_keeps_what_was_used_last_and_all_that_is_not_ours(root, monkeypatch):
     store = Cache("syntax")
     for key in "abcd":
-        store.put(key, "x" * 100_000)
+        store.put(key, Random(key).randbytes(80_000).hex())
     for other in (f"compiler-{'0' * 32}", "syntax-notes"):
         (root / other).mkdir()
         (root / other / "old").touch()
