@@ -203,14 +203,14 @@ def _bounds(formula: Formula) -> tuple[int, int]:
         corners = [OPERATORS[formula[0]](a, b) for a in lefts for b in rights]
         return bounded(min(corners)), bounded(max(corners))
     _, count, sides, steps = formula
-    faces = set(range(1, sides + 1)) if steps else {1, sides}
-    fewest = count
+    # Each step treats alike the faces between two that steps name, so these stand for them all.
+    fresh = {1, sides} | {f for *_, n in steps for f in (n - 1, n, n + 1) if 1 <= f <= sides}
+    faces, fewest = fresh, count
     for do, which, n in steps:
         if do in ("mi", "ma"):
             faces = {max(face, n) if do == "mi" else min(face, n) for face in faces}
         elif do in ("rr", "ro") and any(matches(which, n, face) for face in faces):
-            faces |= set(range(1, sides + 1))
-            faces = {face for face in faces if do == "ro" or not matches(which, n, face)}
+            faces = {face for face in faces | fresh if do == "ro" or not matches(which, n, face)}
         elif which in "hl":
             fewest, count = (min(c, n) if do == "k" else max(c - n, 0) for c in (fewest, count))
         elif do in "kp":

@@ -197,7 +197,7 @@ def shifted(member: Any, steps: int) -> Any:
 
 
 def _bounds(game: Game, value: dice.Dice) -> tuple[int, int]:
-    game.spend(sum(sides * len(steps) for _, _, sides, steps in value.pools))
+    game.spend(sum(len(steps) ** 2 for *_, steps in value.pools))
     return value.bounds
 
 

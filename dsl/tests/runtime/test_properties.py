@@ -40,6 +40,11 @@ def test_dice_stay_in_bounds_by_either_path(text, seed):
         assert low <= fast.total(value) == value.total(slow.die) <= high
 
 
+def test_the_bounds_of_a_huge_die_take_no_pass_over_its_faces():
+    rerolls = "".join(f"ro{n}" for n in range(3, 200))
+    assert dice.parse(f"3d1000000{rerolls}rr<3rr>999990").bounds == (3, 2_999_970)
+
+
 @settings(max_examples=3)
 @given(seeds)
 def test_the_same_seed_gives_the_same_trace(srd5, seed):
