@@ -208,7 +208,9 @@ def _candidates(game: Game, type_: str, known: _Known) -> tuple[Any, ...]:
         return tuple((one,) for one in _candidates(game, element(type_), known))
     if type_ in symbols.scales:
         return tuple(game.engine.members(type_))
-    return tuple(thing for thing in known() if symbols.is_a(thing.key, type_))
+    is_someone = symbols.is_a(type_, _CREATURE)  # A creature's entry is only a pattern for one.
+    fitting = (thing for thing in known() if symbols.is_a(thing.key, type_))
+    return tuple(thing for thing in fitting if not (is_someone and thing.frozen))
 
 
 def _is_possible(game: Game, form: Form, actor: Thing, given: list[tuple[Field, Any]]) -> bool:

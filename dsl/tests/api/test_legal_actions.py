@@ -34,6 +34,18 @@ def test_an_unlisted_action_can_still_be_performed(make_pack):
     assert "nod" in str(game.do("ann winks"))
 
 
+def test_a_creature_that_a_spell_could_summon_is_no_target(make_pack):
+    rules = """
+        creature imp
+        extend kind creature:
+            calls: creature
+        action poke (target: creature): stop
+    """
+    game = rw.Game(rw.load(make_pack(rules)))
+    game.create("ann", "creature", {"calls": "imp"})
+    assert [action.line for action in game.actions("ann")] == ["ann pokes ann"]
+
+
 def test_a_short_random_fight(rules):
     counts = Counter()
     Fight(rules, 1, counts).play(60)
