@@ -235,8 +235,8 @@ def main(pack: str, steps: int, seed: int, scenarios: bool) -> None:
         except (Exception, Hang) as error:
             fault = f"{type(error).__name__}: {error}"[:300]
             kind = re.sub(rf"\b({'|'.join(_NAMES)})\b|`.*?`", "", fault)
-            if faults[kind] < 2:
-                click.echo("\n    ".join([f"seed {seed}: {fault}", *fight.lines[-5:]]))
+            shown = fight.lines[-5:] if faults[kind] < 2 else fight.lines[-1:]
+            click.echo("\n    ".join([f"seed {seed}: {fault}", *shown]))
             faults[kind] += 1
         seed += 1
         if seed % 20 == 0:
