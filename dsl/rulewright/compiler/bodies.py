@@ -13,7 +13,7 @@ from rulewright.compiler.heads import read_heads
 from rulewright.compiler.program import Declaration, Node
 from rulewright.compiler.reader import Reader
 from rulewright.compiler.scope import Scope
-from rulewright.compiler.symbols import GAME, STDLIB, Field, Symbols
+from rulewright.compiler.symbols import GAME, STDLIB, Field, Symbols, chosen
 from rulewright.diagnostics import Diagnostic, Mistake, did_you_mean
 from rulewright.syntax.tree import Line, Term, Terms, find, span_of, spell, split
 
@@ -38,8 +38,9 @@ def clause_scope(scope: Scope, key: str, role: str = "") -> Scope:
     if signature := symbols.signatures.get(key):
         scope = scope.enter(signature.context) if signature.context else scope
         for slot in signature.slots:
-            scope = scope.bind(slot.name, slot.type)
-        return replace(scope, returns=signature.result if signature.sort != "trigger" else "")
+            scope = scope.bind(slot.name, chosen(slot.type))
+        result = "" if signature.sort == "trigger" else chosen(signature.result)
+        return replace(scope, returns=result)
     return scope.enter(GAME) if key.startswith("option ") else scope
 
 

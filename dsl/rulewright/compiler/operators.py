@@ -174,7 +174,10 @@ def combine(reader: Reader, a: Reading, sign: str, b: Reading, terms: Terms) -> 
         )
         return None if ends_open else result(a.type, "shift")
     if _ordered(reader, a.type, b.type) and sign == "-":
-        return result("number", "arith")
+        ranks = (
+            Node("filled", None, (n, Node("zero", "number")), n.span) for n in (a.node, b.node)
+        )
+        return Reading("number", Node("arith", sign, tuple(ranks), span_of(terms)))
     if a.type.startswith(LIST):
         single = not b.type.startswith(LIST)
         other = LIST + symbols.kind_of(b.type) if single else b.type

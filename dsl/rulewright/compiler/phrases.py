@@ -9,7 +9,16 @@ from rulewright.compiler import describing
 from rulewright.compiler.headers import place_of
 from rulewright.compiler.program import Node
 from rulewright.compiler.scope import Reading
-from rulewright.compiler.symbols import ANY, LIST, Part, Signature, Slot, Wording, element
+from rulewright.compiler.symbols import (
+    ANY,
+    LIST,
+    PLAIN_TYPES,
+    Part,
+    Signature,
+    Slot,
+    Wording,
+    element,
+)
 from rulewright.diagnostics import Mistake
 from rulewright.syntax.tree import Terms, span_of, spell
 
@@ -69,7 +78,8 @@ def _typed(reader: Reader, signature: Signature, filling: Filling, terms: Terms)
         if reading is None:
             return None
         if _generic(slot.type):
-            bound = symbols.kind_of(element(reading.type) if slot.type != ANY else reading.type)
+            given_type = element(reading.type) if slot.type != ANY else reading.type
+            bound = bound or symbols.kind_of(given_type)
             narrowness += slot.type != ANY
         else:
             coerced = reading.node.op in ("todice", "list")
@@ -117,6 +127,9 @@ def calls(
             best.arguments.get(slot.name, Node("zero", slot.type)) for slot in best.signature.slots
         )
         node = Node("call", best.signature.key, (*context, *given), span_of(terms))
+        has_zero = best.result in PLAIN_TYPES or best.result.startswith(LIST)
+        if best.signature.result == ANY and has_zero:  # Its body knows only `nothing` as unset.
+            node = Node("filled", None, (node, Node("zero", best.result)), node.span)
         yield Reading(best.result, unless_tied(reader, terms, best, [m for m, _ in found], node))
 
 

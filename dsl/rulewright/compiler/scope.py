@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rulewright.compiler.headers import place_of
 from rulewright.compiler.program import Node
-from rulewright.compiler.symbols import EVENT, Field, Layer, Symbols
+from rulewright.compiler.symbols import EVENT, Field, Layer, Symbols, chosen
 from rulewright.compiler.types import read_type
 from rulewright.diagnostics import Diagnostic, Mistake
 from rulewright.syntax.tree import Line, Term, Terms
@@ -61,7 +61,7 @@ class Scope:
         return [shape.key for shape in found if not sorts or shape.sort in sorts]
 
     def type(self, terms: Terms) -> str:
-        return read_type(terms, self.symbols, self.layer, self.file)
+        return chosen(read_type(terms, self.symbols, self.layer, self.file))
 
     def mistake(self, code: str, message: str, at: Terms | Term, help: str) -> Mistake:
         return Mistake(code, message, place_of(self.file, at), help)

@@ -13,6 +13,8 @@ THING, EVENT, ACTION, GAME = "kind thing", "event event", "event action", "kind 
 PLAIN_TYPES = ("number", "truth", "text", "dice")
 ANY = "T"
 """In a phrase's signature: any type, the same wherever it appears."""
+CHOSEN = "chosen T"
+"""`T` inside the phrase's body: the one type that its caller chose. No other stands for it."""
 LIST = "list of "
 STDLIB = "stdlib"
 _MOST_REMEMBERED = 50_000
@@ -182,7 +184,7 @@ class Symbols:
         if found == wanted or wanted == ANY:
             return True
         if found == "nothing":
-            return wanted in self.shapes or wanted in self.scales
+            return wanted in self.shapes or wanted in self.scales or wanted == CHOSEN
         if found.startswith(LIST) and wanted.startswith(LIST):
             return element(found) == "nothing" or self.is_a(element(found), element(wanted))
         return wanted in self.lineage(found)
@@ -262,6 +264,13 @@ def element(list_type: str) -> str:
     return list_type.removeprefix(LIST)
 
 
+def chosen(type_: str) -> str:
+    """A type of a phrase's signature, as its body sees it."""
+    if type_.startswith(LIST):
+        return LIST + chosen(element(type_))
+    return CHOSEN if type_ == ANY else type_
+
+
 def type_name(type_: str) -> str:
     """A type as an author writes it."""
     if type_.startswith(LIST):
@@ -271,6 +280,8 @@ def type_name(type_: str) -> str:
 
 def a_type(type_: str) -> str:
     """A type with its article, for messages."""
+    if type_ == CHOSEN:
+        return "a `T`"
     name = type_name(type_) or "value"
     special = {"truth": "a yes or no", "nothing": name, "text": name, "dice": name, ANY: "a value"}
     return special.get(name or ANY, f"an {name}" if name[:1] in "aeiou" else f"a {name}")

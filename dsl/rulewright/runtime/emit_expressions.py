@@ -21,6 +21,7 @@ _TEMPLATES = {
     "weigh": "weighed(g, {0})",
     "bears": "bears({0}, {1})",
     "todice": "of({0})",
+    "filled": "({0} or {1})",
     "another": "another(g, {0})",
     "raise": "g.run({0})",
 }

@@ -259,6 +259,9 @@ class Engine:
             )
         elif isinstance(error, ZeroDivisionError):
             error = RuleError("this divides by zero").with_traceback(error.__traceback__)
+        elif isinstance(error, TypeError) and "NoneType" in str(error):
+            lack = "a list here holds `nothing` among its values; test each with `exists`"
+            error = RuleError(lack).with_traceback(error.__traceback__)
         elif isinstance(error, AttributeError) and (lack := self._lack(error)):
             error = RuleError(lack).with_traceback(error.__traceback__)
         if isinstance(error, RuleError) and error.place is None:

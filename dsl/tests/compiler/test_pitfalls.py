@@ -23,11 +23,15 @@ RULES = """
         stages heard
         with cause: thing
     phrase ring during alarm: cause = nothing
+    phrase heads of (items: list of T) -> list of T: [first of items]
     phrase highest of (numbers: list of number) -> number: 99
 """
 REFUSED = {
     "rule r:\n    on damage: halve damage": "wrong-stage",
     "rule r:\n    on hurt: add 5 fire": "wrong-stage",
+    "phrase best of (crowd: list of T) -> T: crowd": "wrong-type",
+    'phrase spoil (crowd: list of T) -> list of T: ["text"]': "wrong-type",
+    "phrase like (one: T) -> T:\n    let other: T = 5\n    return other": "wrong-type",
     'action wave (target: creature)\nscenario "s":\n given a: creature\n expect wave a': "missing",
     "rule r:\n    on check when succeeded: stop": "wrong-stage",
     "rule r:\n    on check when natural == 1: stop": "wrong-stage",
@@ -113,6 +117,15 @@ MEANT = {
         rows lost:
             1 hour - 10 minutes
         expect 1 hour - lost == 10 minutes""",
+    "the ends of an empty list are not set": """
+        let numbers: list of number = []
+        let squares: list of list of number = []
+        let texts: list of text = []
+        expect (first of numbers) + (last of numbers) + 1 == 1
+        expect count of (first of squares) == 0 and (first of texts) != "a" """,
+    "nothing is as many steps away as a scale's first member": """
+        let unknown: size = nothing
+        expect large - unknown == 1 and unknown - large == -1""",
     "a loop of notes still rolls": 'dice d4: 2\nfor i in 1 to roll d4: note "."\nexpect yes',
     "long lines go on": """
         given a: creature
@@ -123,6 +136,7 @@ MEANT = {
 }
 BROKEN = {
     "let a: creature = nothing\nchange a: marks 1": "a field of nothing",
+    "given a: creature\nexpect sum of heads of a.marks == 0": "holds `nothing`",
     "change ongoing alarm: ring": "a field of nothing",
     "let n = 999999999999999999\nn += 999999999999999999": "limit",
 }

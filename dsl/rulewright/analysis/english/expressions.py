@@ -30,6 +30,7 @@ _TEMPLATES = {
     "inplay": "everything in play",
     "described": "it",
     "todice": "{0}",
+    "filled": "{0}",
     "weigh": "{0}",
     "unmodified": "{0}",
     "enter": "{0}",
