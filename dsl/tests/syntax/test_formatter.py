@@ -154,3 +154,11 @@ def test_what_is_not_a_rule_file_is_refused(cli, tmp_path, name):
     (tmp_path / "notes.txt").write_text("a  b")
     assert cli("fmt", name).exit_code == 2
     assert (tmp_path / "notes.txt").read_text() == "a  b"
+
+
+def test_a_line_that_spacing_would_change_is_refused_and_kept(cli, tmp_path):
+    file, text = tmp_path / "odd.rules", "rule odd:\n    on check: roll d%d%\n"
+    file.write_text(text)
+    result = cli("fmt", file)
+    assert "odd.rules:1: laying this out would change its meaning" in result.output
+    assert (result.exit_code, file.read_text()) == (2, text)
