@@ -165,7 +165,7 @@ def parallel(runs: int = 1000) -> Pair:
             rulewright("simulate", FIGHT, *options, cache=Path(folder))
 
         simulate(1, runs=1)
-        return race(lambda: simulate(2), lambda: simulate(1), rounds=2)
+        return race(lambda: simulate(2), lambda: simulate(1), rounds=4)
 
 
 RATIOS: dict[str, tuple[Callable[[], Pair], float]] = {
