@@ -18,9 +18,10 @@ RUNAWAYS = {
     "a list of big lists": ("", BIG + "let bigger = big for i in big", STEPS),
     "searching in a loop": ("", BIG + "for i in big where 0 in big: let x = 1", STEPS),
     "too many dice": ("", "let x = roll 99999 d 6", "at most 10,000 dice"),
-    "inspecting huge dice": (
+    "inspecting tangled dice": (
         "",
-        "for i in 1 to 999: let x = maximum of ((1 d (999999 - i)) rerolling 2 or less)",
+        "let x = d999\nfor i in 1 to 200: x = x rerolling i or less\n"
+        "for i in 1 to 999: let y = maximum of (x + i)",
         STEPS,
     ),
     "a key for every number": (
