@@ -66,8 +66,8 @@ def _is_tight(tokens: list[Token], i: int) -> bool:
         return token.text in (",", ":")
     if token.text in (",", ":", ")", "]") or before.text in ("(", "["):
         return True
-    if before.text in ("+", "-") and _is_sign(tokens, i - 1):
-        return True
+    if before.text in ("+", "-"):
+        return _is_sign(tokens, i - 1) or _joins(tokens, i - 1)
     if before.text in (",", ":"):
         return False
     if _joins(tokens, i) or _joins(tokens, i - 1):

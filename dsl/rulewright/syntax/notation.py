@@ -14,7 +14,7 @@ Formula = tuple[Any, ...]
 Step = tuple[str, str, int]
 """What to do (`k`, `p`, `ro`, `rr`, `e`, `mi`, `ma`), to which dice (`h`, `l`, `<`, `>`, `=`)."""
 
-DICE_TOKEN = r"\d*[dD](?:\d+|%)(?:(?:k[hl]?|p[hl]?|r[or]|e|m[ia])[<>]?\d+)*(?!\w)"
+DICE_TOKEN = r"\d*[dD](?:\d+|%)(?:(?:k[hl]?|p[hl]?|r[or]|e|m[ia])[<>]?\d+)*(?:(?<=%)|(?!\w))"
 """Dice as one word of a rule file. `grammar.tx` spells out the same."""
 _STEP = r"(k|p|ro|rr|e|mi|ma)([hl<>]?)(\d+)"
 _POOL = re.compile(rf"(\d*)d(\d+|%)((?:{_STEP})*)")

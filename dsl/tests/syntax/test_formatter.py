@@ -156,8 +156,16 @@ def test_what_is_not_a_rule_file_is_refused(cli, tmp_path, name):
     assert (tmp_path / "notes.txt").read_text() == "a  b"
 
 
-def test_a_line_that_spacing_would_change_is_refused_and_kept(cli, tmp_path):
-    file, text = tmp_path / "odd.rules", "rule odd:\n    on check: roll d%d%\n"
+@pytest.mark.parametrize(
+    ("line", "tidy"),
+    [("roll d%d%", "roll d% d%"), ("roll d%twice", "roll d% twice"), ("x-.", "x - .")],
+)
+def test_words_and_signs_run_together_are_set_apart(line, tidy):
+    assert format_text(f"rule r:\n {line}") == f"rule r:\n    {tidy}\n"
+
+
+def test_a_layout_that_would_change_the_meaning_is_refused(cli, tmp_path):
+    file, text = tmp_path / "odd.rules", "rule odd:\n    cites-3\n"
     file.write_text(text)
     result = cli("fmt", file)
     assert "odd.rules:1: laying this out would change its meaning" in result.output
