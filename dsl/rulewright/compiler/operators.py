@@ -56,12 +56,16 @@ def logic(reader: Reader, terms: Terms) -> Iterator[Reading]:
                 return
     if terms[0].word == "not" and (inner := reader.fit(terms[1:], "truth")):
         yield _truth("not", None, terms, inner.node)
+    if (plain := _affirmed(terms)) and (inner := reader.fit(plain, "truth")):
+        yield _truth("not", None, terms, inner.node)
+
+
+def _affirmed(terms: Terms) -> Terms:
+    """Without the first `not` of an `is not` or `not in`. Trying each would double the search."""
     for i in range(1, len(terms) - 1):
-        negates = terms[i].word == "not" and (
-            terms[i - 1].word == "is" or terms[i + 1].word == "in"
-        )
-        if negates and (inner := reader.fit(terms[:i] + terms[i + 1 :], "truth")):
-            yield _truth("not", None, terms, inner.node)
+        if terms[i].word == "not" and (terms[i - 1].word == "is" or terms[i + 1].word == "in"):
+            return terms[:i] + terms[i + 1 :]
+    return ()
 
 
 def _negates(test: Node) -> bool:

@@ -26,6 +26,7 @@ RULES = """
     phrase heads of (items: list of T) -> list of T: [first of items]
     phrase highest of (numbers: list of number) -> number: 99
 """
+TAUNT = "action taunt (foe: creature):\n    requires "
 REFUSED = {
     "rule r:\n    on damage: halve damage": "wrong-stage",
     "rule r:\n    on hurt: add 5 fire": "wrong-stage",
@@ -63,6 +64,7 @@ REFUSED = {
     'scenario "s":\n    expect alarm happened 1 banana': "misplaced",
     'scenario "s":\n    expect alarm never happened before': "misplaced",
     "phrase p:\n    if no: stop" + "\n    else if no: stop" * 400: "limit",
+    TAUNT + "foe is not actor and " * 6 + "foe is not acter": "unknown-name",
 }
 MEANT = {
     "a product is rounded up whole": "expect 10 * 1 / 3 rounded up == 4",
@@ -151,6 +153,12 @@ def scenario(steps):
 def test_is_refused(make_pack, text, code):
     errors = load(make_pack(RULES, files={"more.rules": text})).errors
     assert [error.code for error in errors] == [code]
+
+
+def test_a_tangled_line_is_given_up_with_advice(make_pack):
+    text = TAUNT + "foe is not actor and " * 15 + "foe is not acter"
+    (error,) = load(make_pack(RULES, files={"more.rules": text})).errors
+    assert "too tangled" in error.message and "Split it" in error.help
 
 
 def test_a_stray_comma_is_named_when_it_draws_in_the_next_line(make_pack):
