@@ -20,7 +20,7 @@ from rulewright.compiler.symbols import (
     element,
 )
 from rulewright.diagnostics import Mistake
-from rulewright.syntax.tree import Terms, span_of, spell
+from rulewright.syntax.tree import Term, Terms, span_of, spell
 
 if TYPE_CHECKING:
     from rulewright.compiler.reader import Reader
@@ -152,7 +152,20 @@ def unless_tied(reader: Reader, terms: Terms, best: Match, others: list[Match], 
                 *((f"as `{m.signature.wording}`", m.signature.place) for m in (best, other)),
             )
             return Node("mistake", tie)
+        if rivals and (word := _swallowed(terms, best, other)):
+            message = f"`{word.text}` could be a word of the phrase here, or the start of a sum."
+            hint = "Put brackets round the sum, or round the signed number."
+            return Node("mistake", reader.scope.mistake("ambiguous", message, word, hint))
     return node
+
+
+def _swallowed(terms: Terms, best: Match, other: Match) -> Term | None:
+    """The `dc` of `against dc + 5`, if `best` takes it as a word and leaves `+5` for a slot."""
+    ours, theirs = cast("tuple[tuple[bool, ...], ...]", (best.rank[1], other.rank[1]))
+    for i in range(min(len(ours), len(theirs)) - 1):  # An action's roles are not counted.
+        if terms[i + 1].word in ("+", "-") and ours[i] and not (ours[i + 1] or theirs[i]):
+            return terms[i]
+    return None
 
 
 def truths(reader: Reader, terms: Terms) -> Iterator[Reading]:

@@ -22,11 +22,14 @@ RULES = """
     event alarm:
         stages heard
         with cause: thing
+    action beckon (foe: creature):
+        bonus: number
     phrase ring during alarm: cause = nothing
     phrase heads of (items: list of T) -> list of T: [first of items]
     phrase highest of (numbers: list of number) -> number: 99
 """
 TAUNT = "action taunt (foe: creature):\n    requires "
+AGAINST = 'phrase test against [dc] (n: number): note "{n}"\n'
 REFUSED = {
     "rule r:\n    on damage: halve damage": "wrong-stage",
     "rule r:\n    on hurt: add 5 fire": "wrong-stage",
@@ -64,10 +67,16 @@ REFUSED = {
     'scenario "s":\n    expect alarm happened 1 banana': "misplaced",
     'scenario "s":\n    expect alarm never happened before': "misplaced",
     "phrase p:\n    if no: stop" + "\n    else if no: stop" * 400: "limit",
+    AGAINST + "phrase p (dc: number): test against dc + 5": "ambiguous",
+    AGAINST + "rule r:\n    on check: test against dc - 2": "ambiguous",
     TAUNT + "foe is not actor and " * 6 + "foe is not acter": "unknown-name",
 }
 MEANT = {
     "a product is rounded up whole": "expect 10 * 1 / 3 rounded up == 4",
+    "a sign may come after an action's wording": """
+        given a: creature
+        a beckons a, traits charm, bonus -1 + 3
+        expect last beckon.bonus == 2""",
     "a quotient counts dice": "expect maximum of (6 / 2 d 6) == 18",
     "a copy is its entry": """
         given a: creature with holding sword
