@@ -34,6 +34,11 @@ class Match(NamedTuple):
     result: str
     arguments: dict[str, Node]
 
+    @property
+    def literals(self) -> tuple[bool, ...]:
+        """For each term, whether it was taken as a word of the wording and not for a slot."""
+        return cast("tuple[bool, ...]", self.rank[1])
+
 
 def candidates(reader: Reader, terms: Terms, sort: str) -> Iterator[Wording]:
     sees, words = reader.scope.layer.sees, tuple([term.word for term in terms])
@@ -137,7 +142,7 @@ def _hides(near: Match, far: Match) -> bool:
     """The same words for two events at hand mean the inner one, whichever pack declares them."""
     both = near.signature.context and far.signature.context and near.result == far.result
     nearness, other = cast("tuple[int, int]", (near.rank[3], far.rank[3]))
-    return bool(both) and near.rank[1] == far.rank[1] and nearness > other
+    return bool(both) and near.literals == far.literals and nearness > other
 
 
 def unless_tied(reader: Reader, terms: Terms, best: Match, others: list[Match], node: Node) -> Node:
@@ -161,7 +166,7 @@ def unless_tied(reader: Reader, terms: Terms, best: Match, others: list[Match], 
 
 def _swallowed(terms: Terms, best: Match, other: Match) -> Term | None:
     """The `dc` of `against dc + 5`, if `best` takes it as a word and leaves `+5` for a slot."""
-    ours, theirs = cast("tuple[tuple[bool, ...], ...]", (best.rank[1], other.rank[1]))
+    ours, theirs = best.literals, other.literals
     for i in range(min(len(ours), len(theirs)) - 1):  # An action's roles are not counted.
         if terms[i + 1].word in ("+", "-") and ours[i] and not (ours[i + 1] or theirs[i]):
             return terms[i]
